@@ -1,0 +1,1 @@
+"""What runs: the command line, the Action and the webhook server."""

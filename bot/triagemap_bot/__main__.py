@@ -1,0 +1,3 @@
+from triagemap_bot.cli.main import main
+
+main()

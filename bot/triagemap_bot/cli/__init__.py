@@ -1,0 +1,1 @@
+"""The `triagemap` command. Each subcommand is a module that defines `command`."""

@@ -1,0 +1,1 @@
+"""Issue records, their files, and what was known of them when."""

@@ -1,0 +1,1 @@
+"""The history as arrays that answer "what was known at this moment?"."""

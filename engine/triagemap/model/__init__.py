@@ -1,0 +1,1 @@
+"""The trained model: its parts, its files, and how it answers."""

@@ -1,0 +1,1 @@
+"""Each task's candidates and the numbers that describe them."""

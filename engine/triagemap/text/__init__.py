@@ -1,0 +1,1 @@
+"""From an issue's raw text to clean text, terms and vectors."""

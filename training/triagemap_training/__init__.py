@@ -1,0 +1,1 @@
+"""The offline job: reading sources, fitting a model, and measuring it."""
