@@ -1,10 +1,13 @@
-"""History files: one issue a line as JSON, gzipped where the name ends in `.gz`."""
+"""History files: one issue a line as JSON, plain or gzipped."""
 
 import gzip
+import io
 import json
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any, Literal, cast
 
 from pydantic import ValidationError
 
@@ -14,31 +17,43 @@ from triagemap.history.records import Issue
 MAX_LINE_CHARACTERS = 16_000_000
 
 
+class MappedIssue(Issue):
+    """An issue of another tracker whose people are already GitHub logins or `SOURCE:name`, so none is renamed twice."""
+
+    people_mapped: Literal[True] = True
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """The content of a file, unpacked if it is gzipped. A failure to open or read it becomes a `HistoryError`."""
+    try:
+        with path.open("rb") as file:
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
+    except (OSError, EOFError, zlib.error) as error:
+        raise HistoryError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
+
+
 def read_history(path: Path | str) -> Iterator[Issue]:
     """Stream the issues of a history file. A bad line raises a `HistoryError` that names it."""
-    path = Path(path)
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
+        with open_bytes(Path(path)) as raw, io.TextIOWrapper(raw, encoding="utf-8-sig") as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
                 if line.strip():
                     yield _parse(line, f"{path}, line {number}")
     except UnicodeDecodeError as error:
         raise HistoryError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except (OSError, EOFError, zlib.error) as error:
-        raise HistoryError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
 
 
 def write_history(issues: Iterable[Issue], path: Path | str) -> int:
     """Write a history file and return how many issues it holds. The file appears whole or not at all."""
     path = Path(path)
     opener = gzip.open if path.suffix.lower() == ".gz" else open
-    partial = path.with_name(f".{path.name}.partial")
+    partial = path.parent / f".{path.name}.partial"
     count = 0
     try:
         with opener(partial, "wt", encoding="utf-8", newline="\n") as file:
             for issue in issues:
-                file.write(json.dumps(_record(issue), ensure_ascii=False) + "\n")
+                file.write(to_line(issue))
                 count += 1
         partial.replace(path)
     except OSError as error:
@@ -52,9 +67,15 @@ def describe_problems(error: ValidationError) -> str:
     return "; ".join(f"{'.'.join(map(str, e['loc'])) or 'record'}: {e['msg']}" for e in error.errors()[:3])
 
 
-def _record(issue: Issue) -> dict[str, object]:
+def to_line(issue: Issue) -> str:
     events = [{"actor": None} | event.model_dump(mode="json", exclude_defaults=True) for event in issue.events]
-    return issue.model_dump(mode="json", exclude={"events"}) | {"events": events}
+    record = issue.model_dump(mode="json", exclude={"events"}) | {"events": events}
+    return json.dumps(record, ensure_ascii=False) + "\n"
+
+
+def from_record(record: Any) -> Issue:
+    mapped = isinstance(record, dict) and record.get("people_mapped")
+    return (MappedIssue if mapped else Issue).model_validate(record)
 
 
 def _parse(line: str, place: str) -> Issue:
@@ -62,7 +83,7 @@ def _parse(line: str, place: str) -> Issue:
         raise HistoryError(f"{place}: longer than the limit of {MAX_LINE_CHARACTERS:,} characters.")
     try:
         # Not pydantic's own JSON parser, which rejects half a surrogate pair.
-        return Issue.model_validate(json.loads(line))
+        return from_record(json.loads(line))
     except ValidationError as error:
         raise HistoryError(f"{place}: {describe_problems(error)}.") from error
     except (ValueError, RecursionError) as error:
