@@ -13,6 +13,7 @@ from triagemap_bot.plain_text import plain
 COMMAND_MODULES = {
     "train": "train",
     "suggest": "suggest",
+    "import": "import_",
 }
 
 

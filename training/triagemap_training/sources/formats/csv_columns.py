@@ -1,0 +1,150 @@
+"""Which column of a table holds which field, and the issue in a row."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from datetime import datetime
+from urllib.parse import urlsplit
+
+from triagemap.errors import HistoryError
+from triagemap.history.records import Issue
+from triagemap_training.sources.formats.bugzilla import bug_type
+from triagemap_training.sources.formats.conventions import build_issue, given, person
+from triagemap_training.sources.formats.github import repository_of
+
+# Headers in lower case without spaces and punctuation. Where several are present, the first wins.
+HEADERS = {
+    "key": "issuekey key bugid number issuenumber iid id issueid ticketid ticket issue bug no",
+    "title": "summary title shortdesc shortshortdesc subject issuetitle shortdescription headline",
+    "body": "description body details text longdescription",
+    "created_at": "created createdat opendate opened openedat creationts creationtime creationdate createddate "
+    "datecreated createdon createdatutc dateopened reported filed submitted date",
+    "updated_at": "updated updatedat changeddate changed lastchangetime updateddate lastupdated modified updatedatutc",
+    "closed_at": "resolved closedat closed resolvedat resolutiondate resolveddate closeddate dateclosed closedon "
+    "cflastresolved lastresolved closedatutc",
+    "state": "status state bugstatus",
+    "status_category": "statuscategory",
+    "resolution": "resolution statereason",
+    "type": "issuetype type bugtype kind",
+    "reporter": "reporter authorusername author creator createdby reportedby openedby user",
+    "assignees": "assignee assignees assignedto owner",
+    "fixers": "fixers fixer fixedby",
+    "closed_by": "closedby resolvedby",
+    "labels": "labels label keywords tags",
+    "components": "components component",
+    "priority": "priority",
+    "severity": "severity bugseverity customfieldseverity",
+    "duplicate_of": "duplicateof dupeof dupid outwardissuelinkduplicate",
+    "duplicated_by": "inwardissuelinkduplicate",
+    "comments": "comment",
+    "url": "htmlurl url link",
+    "source": "",
+}
+DATE_FIELDS = ("created_at", "updated_at", "closed_at")
+_LIST_HEADERS = {"labels", "keywords", "tags", "assignees", "fixers", "components"}
+_JIRA_KEY = re.compile(r"[A-Z][A-Z0-9_]*-\d+")
+
+
+def plain_name(header: str) -> str:
+    return re.sub(r"[\W_]+", "", header.casefold()) or header.strip()
+
+
+def check_choices(chosen: dict[str, str]) -> None:
+    if unknown := chosen.keys() - HEADERS.keys():
+        raise HistoryError(f"--column: {min(unknown)!r} is not a field. The fields are {', '.join(HEADERS)}.")
+
+
+class Columns:
+    def __init__(self, header: list[str], chosen: dict[str, str]) -> None:
+        self.header = header
+        self._names = names = [plain_name(cell) for cell in header]
+        self._chosen = chosen
+        taken = {plain_name(name) for name in chosen.values()}
+        self.positions: dict[str, list[int]] = {}
+        for field, usual in HEADERS.items():
+            wanted = [plain_name(chosen[field])] if field in chosen else []
+            wanted += [name for name in usual.split() if name not in taken]
+            if name := next((name for name in wanted if name in names), None):
+                self.positions[field] = [position for position, other in enumerate(names) if other == name]
+        self._bugzilla = bool({"shortdesc", "bugstatus", "opendate", "changeddate"} & set(names)) or {
+            "bugid",
+            "product",
+        } <= set(names)
+        self._jira = "issuekey" in names or {"key", "summary"} <= set(names)
+
+    def require(self) -> None:
+        found = f"The columns are: {', '.join(filter(None, self.header))[:400]}"
+        for name in self._chosen.values():
+            if plain_name(name) not in self._names:
+                raise ValueError(f"there is no column {name!r}, which --column names. {found}")
+        if "title" not in self.positions:
+            raise ValueError(f"no column holds the title. Name it with --column title=NAME. {found}")
+        if "created_at" not in self.positions:
+            usual = "Opened (opendate) under Bugzilla's Change Columns" if self._bugzilla else "Created"
+            raise ValueError(
+                f"no column holds the filing date. Add the column {usual} and export again, "
+                f"or name it with --column created_at=NAME. {found}"
+            )
+
+    def cells(self, row: list[str], field: str) -> list[str]:
+        return [cell for at in self.positions.get(field, ()) if at < len(row) and (cell := row[at].strip())]
+
+    def cell(self, row: list[str], field: str) -> str | None:
+        return next(iter(self.cells(row, field)), None)
+
+    def dates(self, row: list[str]) -> list[str]:
+        return [cell for field in DATE_FIELDS for cell in self.cells(row, field)]
+
+    def issue(self, row: list[str], parse: Callable[[str | None], datetime | None]) -> Issue:
+        cells = {field: self.cell(row, field) for field in self.positions}
+        cell = cells.get
+        created_at = parse(cell("created_at"))
+        # Without a key of its own, an issue is named by its content, so that two files agree on it.
+        key = (
+            _key(cell("key")) or hashlib.sha256(f"{created_at}{cell('title')}{cell('body')}".encode()).hexdigest()[:12]
+        )
+        comments = [text.split(";", 2) for text in self.cells(row, "comments")] if self._jira else []
+        return build_issue(
+            key=key,
+            source=cell("source") or self._source(key, cell("url")),
+            url=cell("url") if key in (cell("url") or "") else None,
+            title=cell("title") or "",
+            body=cell("body"),
+            created_at=created_at,
+            updated_at=parse(given(cell("updated_at"))),
+            closed_at=parse(given(cell("closed_at"))),
+            status="closed" if (cell("status_category") or "").lower() == "done" else cell("state"),
+            resolution=cell("resolution"),
+            type=cell("type") or (bug_type(cell("severity")) if self._bugzilla else None),
+            priority=cell("priority"),
+            severity=cell("severity"),
+            reporter=person(cell("reporter")),
+            closed_by=person(cell("closed_by")),
+            assignees=map(person, self._list(row, "assignees")),
+            fixers=list(filter(None, map(person, self._list(row, "fixers")))),
+            labels=map(given, self._list(row, "labels")),
+            components=self._list(row, "components"),
+            comments=[(parse(c[0]), person(c[1])) for c in comments if len(c) == 3 and c[0][:1].isdigit()],
+            duplicates=[_key(given(cell("duplicate_of"))), cell("duplicated_by")],
+        )
+
+    def _list(self, row: list[str], field: str) -> list[str]:
+        """Repeated columns are a list. So is one cell under a plural header: `Assignee` may hold "Doe, Jane"."""
+        cells, positions = self.cells(row, field), self.positions.get(field, [])
+        if not cells or len(positions) > 1 or "issuekey" in self._names:
+            return cells
+        if self._names[positions[0]] in _LIST_HEADERS or field == "labels":
+            return [name.strip() for name in re.split("[,;|\n]", cells[0])]
+        return cells
+
+    def _source(self, key: str, url: str | None) -> str | None:
+        if url and key in url and url.startswith("http"):
+            return repository_of(url) or urlsplit(url).hostname
+        return "bugzilla" if self._bugzilla else "jira" if self._jira and _JIRA_KEY.fullmatch(key) else None
+
+
+def _key(cell: str | None) -> str | None:
+    if cell and re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell, re.IGNORECASE):
+        raise ValueError(f"a spreadsheet has rounded the key to {cell}. Format that column as text and save it again")
+    number = re.fullmatch(r"[#']?(\d+|\d{1,3}(?:,\d{3})+)(?:\.0)?", cell or "")
+    return number[1].replace(",", "") if number else cell

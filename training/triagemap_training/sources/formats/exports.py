@@ -1,0 +1,148 @@
+"""Recognise an export by its content, run its reader, and say where a fault lies."""
+
+import re
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from triagemap.errors import HistoryError
+from triagemap.history.files import describe_problems, from_record, open_bytes
+from triagemap.history.records import Issue
+from triagemap_training.sources.formats import bugzilla, github, jira, seoss
+from triagemap_training.sources.formats.csv_columns import check_choices
+from triagemap_training.sources.formats.csv_table import Table
+from triagemap_training.sources.formats.json_stream import JsonStream
+from triagemap_training.sources.formats.text import CHUNK, NotAnExportError, encoding_of, open_text
+from triagemap_training.sources.formats.xml_stream import XmlStream
+from triagemap_training.sources.report import Report
+
+_JSON_START = re.compile(r"\{|\[\s*([\[\]{]|$)")
+_PACKED = {
+    b"PK\x03\x04": "a ZIP archive or a workbook. Unpack it, or save the sheet as CSV",
+    b"\xd0\xcf\x11\xe0": "a workbook. Save the sheet as CSV",
+}
+
+
+class ExportReader:
+    """Reads files one by one. `finish` then yields the issues whose parts were spread over several."""
+
+    def __init__(self, report: Report, columns: dict[str, str], day_first: bool | None) -> None:
+        check_choices(columns)
+        self._report, self._columns, self._day_first = report, columns, day_first
+        self._bugzilla = bugzilla.RestAnswers()
+
+    def close(self) -> None:
+        self._bugzilla.close()
+
+    def read(self, path: Path, named: bool) -> Iterator[Issue]:
+        """A file that is no export is an error if the user `named` it, and is skipped if it only lay in a folder."""
+        try:
+            yield from self._read(path)
+        except NotAnExportError as error:
+            if named:
+                raise HistoryError(f"{path}: {error}.") from error
+            self._report.skip("a file that is not an export", f"{path}: {error}")
+
+    def finish(self) -> Iterator[Issue]:
+        for place, bug in self._bugzilla.bugs():
+            with _faults_at(place.__str__):
+                issue = bugzilla.from_json(bug, self._bugzilla.placeholders)
+            yield self._counted("Bugzilla JSON", issue)
+        for place in self._bugzilla.places_without_bug():
+            self._report.skip("Bugzilla history or comments without their bug; add the answer of /rest/bug", place)
+
+    def _read(self, path: Path) -> Iterator[Issue]:
+        with open_bytes(path) as raw:
+            start = raw.read(512)
+        if start.startswith(seoss.MAGIC):
+            with _faults_at(path.__str__):
+                yield from (self._counted("SEOSS SQLite", seoss.from_row(row)) for row in seoss.rows(path))
+            return
+        if start[:4] in _PACKED or start[257:262] == b"ustar":
+            raise NotAnExportError(_PACKED.get(start[:4], "a tar archive. Unpack it and name the folder"))
+        if not (encoding := encoding_of(path)):
+            raise NotAnExportError("not text. If it is an export, save it as UTF-8")
+        with open_text(path, encoding) as file:
+            head = file.read(CHUNK)
+            file.seek(0)
+            if not (text := head.lstrip()):
+                self._report.skip("an empty file", str(path))
+            elif text.startswith("<"):
+                yield from self._xml(path, XmlStream(file))
+            elif _JSON_START.match(text):
+                yield from self._json(path, JsonStream(file))
+            else:
+                yield from self._csv(path, Table(path, encoding, head, self._columns, self._day_first))
+        if not encoding.lower().startswith("utf"):
+            self._report.note(f"read as {encoding}; if letters look wrong, save the file as UTF-8", str(path))
+
+    def _xml(self, path: Path, stream: XmlStream) -> Iterator[Issue]:
+        with _faults_at(place := lambda: f"{path}, line {stream.line}"):
+            for element in stream:
+                if element.tag == "item":
+                    yield self._counted("Jira XML", jira.from_xml(element))
+                elif problem := element.get("error"):
+                    self._report.skip(f"a bug that Bugzilla did not export, as {problem}", place())
+                else:
+                    yield self._counted("Bugzilla XML", bugzilla.from_xml(element, stream.root.get("urlbase", "")))
+
+    def _json(self, path: Path, stream: JsonStream) -> Iterator[Issue]:
+        with _faults_at(place := lambda: f"{path}, line {stream.line}"):
+            for number, record in enumerate(stream):
+                if issue := self._json_record(record, place, first=number == 0):
+                    yield issue
+
+    def _json_record(self, record: Any, place: Callable[[], str], first: bool) -> Issue | None:
+        names = record.keys() if isinstance(record, dict) else set()
+        if {"key", "fields"} <= names:
+            if jira.changelog_is_partial(record):
+                self._report.note("Jira gave only part of the changelog", str(record["key"]))
+            return self._counted("Jira JSON", jira.from_json(record))
+        if "number" in names and "key" not in names:
+            if not github.is_pull_request(record):
+                return self._counted("GitHub JSON", github.from_json(record))
+            self._report.skip("a pull request", place())
+        elif "key" in names:
+            return self._counted("history file", from_record(record))
+        elif "id" in names and ("summary" in names or ("title" not in names and names & {"history", "comments"})):
+            self._bugzilla.add(record, place())
+        elif "title" in names and names & {"created_at", "createdAt"}:
+            raise ValueError("the record has no `key` (or `number`, if it is from GitHub)")
+        elif first:
+            raise NotAnExportError("JSON, but not issues of Jira, Bugzilla, GitHub or a history file")
+        else:
+            self._report.skip("a JSON value that is not an issue", place())
+        return None
+
+    def _csv(self, path: Path, table: Table) -> Iterator[Issue]:
+        with _faults_at(place := lambda: f"{path}, line {table.line}"):
+            for columns, row in table:
+                if columns.cell(row, "created_at"):
+                    yield self._counted("CSV", columns.issue(row, table.parse_date))
+                else:
+                    self._report.skip("a row without a filing date", place())
+
+    def _counted(self, kind: str, issue: Issue) -> Issue:
+        self._report.read[kind] += 1
+        return issue
+
+
+@contextmanager
+def _faults_at(place: Callable[[], str]) -> Iterator[None]:
+    """Readers take a record to be well formed. Whatever goes wrong where it is not is told with its place."""
+    try:
+        yield
+    except (NotAnExportError, UnicodeDecodeError):
+        raise
+    except ValidationError as error:
+        raise HistoryError(f"{place()}: {describe_problems(error)}.") from error
+    except KeyError as error:
+        raise HistoryError(f"{place()}: the field {error} is missing. Export again with it.") from error
+    except (TypeError, AttributeError) as error:
+        raise HistoryError(f"{place()}: a field is not of the kind that this tracker writes ({error}).") from error
+    except (ValueError, sqlite3.Error) as error:
+        raise HistoryError(f"{place()}: {error}.") from error
