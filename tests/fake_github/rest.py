@@ -39,7 +39,7 @@ def answer(fake, request):
     if by_id := re.match(r"/repositories/(\d+)", path):
         repository = found(next((each for each in fake.repositories if each.id == int(by_id[1])), None))
         path = f"/repos/{repository.name}{path[by_id.end() :]}"
-    for verb, pattern, request.template, scope, handler in ROUTES:  # noqa: B020
+    for verb, pattern, request.template, scope, handler in ROUTES:
         if verb == request.verb and (match := pattern.fullmatch(path)):
             parts = {name: unquote(value) for name, value in match.groupdict().items()}
             if "repo" in parts:

@@ -50,7 +50,8 @@ ISSUE = """query Issue($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { issue(number: $number) { ...IssueFields } }
 }"""
 
-PAGE = """query Page($owner: String!, $name: String!, $size: Int!, $after: String, $since: DateTime, $order: IssueOrder) {
+PAGE = """
+query Page($owner: String!, $name: String!, $size: Int!, $after: String, $since: DateTime, $order: IssueOrder) {
   rateLimit { cost }
   repository(owner: $owner, name: $name) {
     issues(first: $size, after: $after, filterBy: {since: $since}, orderBy: $order) {

@@ -168,8 +168,9 @@ class IssueReader:
         self._before_request(1)
         reply = self._client.graphql(queries.REACTIONS, {"ids": node_ids})
         return {
-            comment.id: {group.content: group.count for group in comment.reaction_groups or () if group.count}
+            comment.id: {group.content: group.count for group in comment.reaction_groups if group.count}
             for comment in parse(Connection[CommentReactions], reply.data).items
+            if comment.reaction_groups is not None
         }
 
 

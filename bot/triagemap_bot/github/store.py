@@ -18,7 +18,7 @@ FORMAT_VERSION = 1
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE state (id INTEGER PRIMARY KEY, json TEXT NOT NULL);
-CREATE TABLE issues (number INTEGER PRIMARY KEY, created REAL NOT NULL, answered INTEGER NOT NULL, record BLOB NOT NULL);
+CREATE TABLE issues (number INTEGER PRIMARY KEY, created REAL, answered INTEGER, record BLOB);
 CREATE INDEX by_filing ON issues (created, number);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
@@ -97,8 +97,8 @@ class IssueStore:
 
     def _is_readable(self) -> bool:
         try:
-            version = self._database.execute("PRAGMA user_version").fetchone()[0]
-            return version == FORMAT_VERSION and self._database.execute("PRAGMA quick_check").fetchone() == ("ok",)
+            version: int = self._database.execute("PRAGMA user_version").fetchone()[0]
+            return version == FORMAT_VERSION and list(self._database.execute("PRAGMA quick_check")) == [("ok",)]
         except sqlite3.OperationalError:  # Busy or forbidden, which is not damaged.
             raise
         except sqlite3.DatabaseError:
