@@ -16,6 +16,7 @@ languages merges milestones notifications pulls releases stargazers statuses sub
 clone git ssh svn"""
 _REPOSITORY_COUNTS = """forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count
 network_count subscribers_count"""
+_DATES = ("created_at", "updated_at")
 _REPOSITORY_FLAGS = "fork archived disabled has_downloads has_projects has_wiki has_pages has_discussions"
 
 
@@ -115,7 +116,7 @@ class Shapes:
         return _ids("A", 1) | {
             **dict.fromkeys(("name", "slug", "description"), "triagemap"),
             **dict.fromkeys(("external_url", "html_url"), self.fake.url),
-            **dict.fromkeys(("created_at", "updated_at"), LONG_AGO),
+            **dict.fromkeys(_DATES, LONG_AGO),
             "owner": self.user("example"),
             "permissions": {"issues": "write", "contents": "read", "pull_requests": "read", "metadata": "read"},
             "events": ["issues", "issue_comment"],
@@ -132,7 +133,8 @@ class Shapes:
             "target_id": 1,
             "target_type": "Organization",
             "repository_selection": "selected",
-            "account": self.user("example"),
+            # The spec asks for the keys of a user and of an enterprise at once.
+            "account": self.user("example") | {"name": "example", "slug": "example"} | dict.fromkeys(_DATES),
         }
 
     def webhook(self, action, issue, *, by=None, label=None, assignee=None, comment=None, changes=None):
