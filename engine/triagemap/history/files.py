@@ -3,9 +3,11 @@
 import gzip
 import io
 import json
+import os
+import re
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, Literal, cast
 
@@ -15,6 +17,8 @@ from triagemap.errors import HistoryError
 from triagemap.history.records import Issue
 
 MAX_LINE_CHARACTERS = 16_000_000
+FORMAT = 1
+_SMALL_NUMBER = re.compile(r"\d{1,8}(\.\d*)?")
 
 
 class MappedIssue(Issue):
@@ -48,18 +52,22 @@ def write_history(issues: Iterable[Issue], path: Path | str) -> int:
     """Write a history file and return how many issues it holds. The file appears whole or not at all."""
     path = Path(path)
     opener = gzip.open if path.suffix.lower() == ".gz" else open
-    partial = path.parent / f".{path.name}.partial"
+    target = Path(os.path.realpath(path))
+    partial = target.parent / f".{target.name}.{os.getpid()}.partial"
     count = 0
     try:
+        if target.exists() and not target.is_file():
+            raise HistoryError(f"Cannot write {path}: it is not a regular file.")
         with opener(partial, "wt", encoding="utf-8", newline="\n") as file:
             for issue in issues:
                 file.write(to_line(issue))
                 count += 1
-        partial.replace(path)
+        partial.replace(target)
     except OSError as error:
         raise HistoryError(f"Cannot write {path}: {error.strerror}.") from error
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
     return count
 
 
@@ -69,13 +77,23 @@ def describe_problems(error: ValidationError) -> str:
 
 def to_line(issue: Issue) -> str:
     events = [{"actor": None} | event.model_dump(mode="json", exclude_defaults=True) for event in issue.events]
-    record = issue.model_dump(mode="json", exclude={"events"}) | {"events": events}
+    record = issue.model_dump(mode="json", exclude={"events"}) | {"events": events, "history_format": FORMAT}
     return json.dumps(record, ensure_ascii=False) + "\n"
 
 
 def from_record(record: Any) -> Issue:
-    mapped = isinstance(record, dict) and record.get("people_mapped")
-    return (MappedIssue if mapped else Issue).model_validate(record)
+    """Raises `ValueError` or its subclass `ValidationError`."""
+    fields = record if isinstance(record, dict) else {}
+    if fields.get("history_format", FORMAT) != FORMAT:
+        raise ValueError(f"history format {fields['history_format']!r} is not one that this release reads")
+    for name in ("created_at", "updated_at", "closed_at"):
+        # pydantic would take 20240131 or a spreadsheet's 45322 for seconds, and so for a day in 1970.
+        if _SMALL_NUMBER.fullmatch(str(fields.get(name))):
+            raise ValueError(f"{name}: {fields[name]!r} is not a date. Write it like 2024-01-31T14:05:00Z")
+    try:
+        return (MappedIssue if fields.get("people_mapped") else Issue).model_validate(record)
+    except OverflowError as error:
+        raise ValueError("a date is out of range") from error
 
 
 def _parse(line: str, place: str) -> Issue:
@@ -86,6 +104,8 @@ def _parse(line: str, place: str) -> Issue:
         return from_record(json.loads(line))
     except ValidationError as error:
         raise HistoryError(f"{place}: {describe_problems(error)}.") from error
-    except (ValueError, RecursionError) as error:
+    except (json.JSONDecodeError, RecursionError) as error:
         reason = getattr(error, "msg", "nested too deeply")
         raise HistoryError(f"{place}: not JSON ({reason}). A history file holds one JSON object a line.") from error
+    except ValueError as error:
+        raise HistoryError(f"{place}: {error}.") from error

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import time, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 from triagemap.errors import HistoryError
@@ -15,7 +15,6 @@ from triagemap_training.sources.shelf import DiskShelf
 # An export may show what kind of tracker wrote it, but not which one.
 UNNAMED_TRACKERS = ("jira", "bugzilla")
 _VAGUE_SOURCES = (None, *UNNAMED_TRACKERS)
-_FILLED_FROM_OLDER_COPY = ("url", "body", "reporter", "events", "fixers")
 
 
 @dataclass(frozen=True)
@@ -86,9 +85,11 @@ class Combiner:
     def _add(self, issue: Issue) -> None:
         if self._mapping.source and issue.source in _VAGUE_SOURCES:
             issue = issue.replace(source=self._mapping.source)
+        if self.main_source and (issue.source or "").casefold() == self.main_source.casefold():
+            issue = issue.replace(source=self.main_source)  # GitHub's names ignore case.
         seen = outline(issue)
         namesakes = self._by_key.get(issue.key, ())
-        index = next((index for index in namesakes if self._same_issue(self._outlines[index], seen)), None)
+        index = next((index for index in namesakes if self._is_copy(issue, seen, index)), None)
         if index is None:
             index = len(self._outlines)
             self._by_key[issue.key] = (*namesakes, index)
@@ -100,21 +101,26 @@ class Combiner:
             vague, named = sorted((newer.source, older.source), key=lambda s: (s is not None, s not in _VAGUE_SOURCES))
             if vague in UNNAMED_TRACKERS and named not in _VAGUE_SOURCES:
                 self._hosts[vague] = named
-            filled = {name: getattr(newer, name) or getattr(older, name) for name in _FILLED_FROM_OLDER_COPY}
+            # A newer copy may be a poorer export. People are taken only from a copy that spells them the same way.
+            blanks = ("url", "body", *(("reporter", "fixers", "events") if type(newer) is type(older) else ()))
+            filled = {name: getattr(newer, name) or getattr(older, name) for name in blanks}
             self._shelf[index] = issue = newer.replace(source=named, **filled)
             seen = outline(issue)
         self._outlines[index] = seen
 
-    def _same_issue(self, one: Outline, other: Outline) -> bool:
-        """Whether two records with one key are copies of one issue."""
+    def _is_copy(self, issue: Issue, other: Outline, index: int) -> bool:
+        """Whether `issue`, outlined by `other`, is the one at `index`, which has the same key."""
+        one = self._outlines[index]
         sources = {one.source, other.source}
         if sources.isdisjoint(_VAGUE_SOURCES):
             return len(sources) == 1
         if not sources.isdisjoint(UNNAMED_TRACKERS) and any(map(on_github, sources)):
             return False
-        # A title can be edited, and a spreadsheet can lose the time zone or the time, but hardly both.
+        # A spreadsheet can lose the time zone or the time of day.
         apart = abs(one.created_at - other.created_at)
-        if (one.title == other.title and apart <= timedelta(days=1)) or (not apart and one.created_at.time() != time()):
+        if one.title == other.title and apart <= timedelta(days=1):
+            return True
+        if apart < timedelta(minutes=1) and _retitled(self._shelf[index], issue):
             return True
         if len({source or self.main_source for source in sources}) == 1:
             raise HistoryError(
@@ -146,6 +152,13 @@ class Combiner:
         if moved := self._moved.get((target, key)):
             target, key = moved.source, moved.key
         return key if target == home else f"{target or self.main_source or ''}#{key}"
+
+
+def _retitled(one: Issue, other: Issue) -> bool:
+    """Whether something besides key and filing time shows that these are one issue, before and after an edit."""
+    renamed = any(event.field == "title" for event in one.events + other.events)
+    edited = one.reporter == other.reporter and one.updated_at != other.updated_at
+    return renamed or edited or bool(one.body and one.body == other.body)
 
 
 def _likely_main_source(outlines: Iterable[Outline]) -> str | None:

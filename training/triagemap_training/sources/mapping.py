@@ -55,7 +55,7 @@ class Mapping(BaseModel):
             assignees=unique(map(person, issue.assignees)),
             fixers=unique(map(person, issue.fixers)),
             labels=unique(map(self._label, issue.labels)),
-            events=tuple(new for event in issue.events for new in self._events(event, person)),
+            events=tuple(dict.fromkeys(new for event in issue.events for new in self._events(event, person))),
         )
         return MappedIssue.model_construct(**dict(renamed)) if foreign else renamed
 

@@ -10,7 +10,8 @@ from triagemap.history.records import Event, Issue
 from triagemap_training.sources.mapping import COMPONENT, unique
 
 _NOBODY = re.compile(
-    r"(nobody|unassigned|none|null|n/a|-+|-1|former user)(@.*|[;(].*| \(.*)?|(.*[-_. ])?(inbox|triaged)(@.*)?|.*@.*\.bugs",
+    r"(nobody|unassigned|none|null|n/a|-+|-1|former user)(@.*|[;(].*| \(.*)?"
+    r"|(.*[-_. ])?(inbox|triaged)(@.*)?|.*@.*\.bugs",
     re.IGNORECASE,
 )
 _BLANK = {"", "-", "--", "---", "none", "null", "n/a", "unresolved", "nicht erledigt", "non résolu", "sin resolver"}
@@ -47,7 +48,7 @@ class Change(NamedTuple):
 def person(account: str | None, display_name: str | None = None) -> str | None:
     """None for the placeholders that trackers assign to, such as nobody@example.org or a team's inbox."""
     names = [name.strip() for name in (account, display_name) if name and name.strip()]
-    return names[0] if names and not any(map(_NOBODY.fullmatch, names)) else None
+    return names[0] if names and not any(_NOBODY.fullmatch(name[:200]) for name in names) else None
 
 
 def given(value: str | None) -> str | None:

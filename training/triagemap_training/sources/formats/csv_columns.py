@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from triagemap.errors import HistoryError
 from triagemap.history.records import Issue
 from triagemap_training.sources.formats.bugzilla import bug_type
-from triagemap_training.sources.formats.conventions import build_issue, given, person
+from triagemap_training.sources.formats.conventions import CLOSED_STATES, OPEN_STATES, build_issue, given, person, word
 from triagemap_training.sources.formats.github import repository_of
 
 # Headers in lower case without spaces and punctuation. Where several are present, the first wins.
@@ -42,7 +42,10 @@ HEADERS = {
 }
 DATE_FIELDS = ("created_at", "updated_at", "closed_at")
 _LIST_HEADERS = {"labels", "keywords", "tags", "assignees", "fixers", "components"}
-_JIRA_KEY = re.compile(r"[A-Z][A-Z0-9_]*-\d+")
+_TRACKERS = [
+    *((signs, "bugzilla") for signs in ("shortdesc", "shortshortdesc", "bugstatus", "bugid product", "bugid opened")),
+    *((signs, "jira") for signs in ("issuekey", "issueid summary", "key summary issuetype")),
+]
 
 
 def plain_name(header: str) -> str:
@@ -66,11 +69,7 @@ class Columns:
             wanted += [name for name in usual.split() if name not in taken]
             if name := next((name for name in wanted if name in names), None):
                 self.positions[field] = [position for position, other in enumerate(names) if other == name]
-        self._bugzilla = bool({"shortdesc", "bugstatus", "opendate", "changeddate"} & set(names)) or {
-            "bugid",
-            "product",
-        } <= set(names)
-        self._jira = "issuekey" in names or {"key", "summary"} <= set(names)
+        self._tracker = next((tracker for signs, tracker in _TRACKERS if set(signs.split()) <= set(names)), None)
 
     def require(self) -> None:
         found = f"The columns are: {', '.join(filter(None, self.header))[:400]}"
@@ -80,7 +79,7 @@ class Columns:
         if "title" not in self.positions:
             raise ValueError(f"no column holds the title. Name it with --column title=NAME. {found}")
         if "created_at" not in self.positions:
-            usual = "Opened (opendate) under Bugzilla's Change Columns" if self._bugzilla else "Created"
+            usual = "Opened (opendate) under Bugzilla's Change Columns" if self._tracker == "bugzilla" else "Created"
             raise ValueError(
                 f"no column holds the filing date. Add the column {usual} and export again, "
                 f"or name it with --column created_at=NAME. {found}"
@@ -103,11 +102,13 @@ class Columns:
         key = (
             _key(cell("key")) or hashlib.sha256(f"{created_at}{cell('title')}{cell('body')}".encode()).hexdigest()[:12]
         )
-        comments = [text.split(";", 2) for text in self.cells(row, "comments")] if self._jira else []
+        # Only the issue's own address: a `Link` or `URL` column may as well point at the page that is broken.
+        url = cell("url") if (cell("url") or "").endswith((f"/{key}", f"={key}")) else None
+        comments = [text.split(";", 2) for text in self.cells(row, "comments")] if self._tracker == "jira" else []
         return build_issue(
             key=key,
-            source=cell("source") or self._source(key, cell("url")),
-            url=cell("url") if key in (cell("url") or "") else None,
+            source=cell("source") or repository_of(url) or urlsplit(url or "").hostname or self._tracker,
+            url=url,
             title=cell("title") or "",
             body=cell("body"),
             created_at=created_at,
@@ -115,7 +116,7 @@ class Columns:
             closed_at=parse(given(cell("closed_at"))),
             status="closed" if (cell("status_category") or "").lower() == "done" else cell("state"),
             resolution=cell("resolution"),
-            type=cell("type") or (bug_type(cell("severity")) if self._bugzilla else None),
+            type=cell("type") or (bug_type(cell("severity")) if self._tracker == "bugzilla" else None),
             priority=cell("priority"),
             severity=cell("severity"),
             reporter=person(cell("reporter")),
@@ -137,10 +138,15 @@ class Columns:
             return [name.strip() for name in re.split("[,;|\n]", cells[0])]
         return cells
 
-    def _source(self, key: str, url: str | None) -> str | None:
-        if url and key in url and url.startswith("http"):
-            return repository_of(url) or urlsplit(url).hostname
-        return "bugzilla" if self._bugzilla else "jira" if self._jira and _JIRA_KEY.fullmatch(key) else None
+    def doubt(self, row: list[str]) -> str | None:
+        """What had to be assumed to read this row."""
+        if max(at for positions in self.positions.values() for at in positions) >= len(row):
+            return "a row with fewer cells than the header; the missing ones count as empty"
+        state = word(self.cell(row, "state"))
+        unknown = state and state not in CLOSED_STATES and state not in OPEN_STATES
+        if unknown and self.positions.keys().isdisjoint(("resolution", "closed_at", "status_category")):
+            return "an unknown status read as open; add a Resolution or Closed column if it is not"
+        return None
 
 
 def _key(cell: str | None) -> str | None:

@@ -49,7 +49,7 @@ class ExportReader:
 
     def finish(self) -> Iterator[Issue]:
         for place, bug in self._bugzilla.bugs():
-            with _faults_at(place.__str__):
+            with _faults_at(place):
                 issue = bugzilla.from_json(bug, self._bugzilla.placeholders)
             yield self._counted("Bugzilla JSON", issue)
         for place in self._bugzilla.places_without_bug():
@@ -59,7 +59,7 @@ class ExportReader:
         with open_bytes(path) as raw:
             start = raw.read(512)
         if start.startswith(seoss.MAGIC):
-            with _faults_at(path.__str__):
+            with _faults_at(str(path)):
                 yield from (self._counted("SEOSS SQLite", seoss.from_row(row)) for row in seoss.rows(path))
             return
         if start[:4] in _PACKED or start[257:262] == b"ustar":
@@ -81,7 +81,10 @@ class ExportReader:
             self._report.note(f"read as {encoding}; if letters look wrong, save the file as UTF-8", str(path))
 
     def _xml(self, path: Path, stream: XmlStream) -> Iterator[Issue]:
-        with _faults_at(place := lambda: f"{path}, line {stream.line}"):
+        def place() -> str:
+            return f"{path}, line {stream.line}"
+
+        with _faults_at(place):
             for element in stream:
                 if element.tag == "item":
                     yield self._counted("Jira XML", jira.from_xml(element))
@@ -91,12 +94,15 @@ class ExportReader:
                     yield self._counted("Bugzilla XML", bugzilla.from_xml(element, stream.root.get("urlbase", "")))
 
     def _json(self, path: Path, stream: JsonStream) -> Iterator[Issue]:
-        with _faults_at(place := lambda: f"{path}, line {stream.line}"):
-            for number, record in enumerate(stream):
-                if issue := self._json_record(record, place, first=number == 0):
+        with _faults_at(lambda: f"{path}, line {stream.line}"):
+            for number, record in enumerate(stream, 1):
+                place = f"{path}, record {number}"
+                with _faults_at(place):
+                    issue = self._json_record(record, place, first=number == 1)
+                if issue:
                     yield issue
 
-    def _json_record(self, record: Any, place: Callable[[], str], first: bool) -> Issue | None:
+    def _json_record(self, record: Any, place: str, first: bool) -> Issue | None:
         names = record.keys() if isinstance(record, dict) else set()
         if {"key", "fields"} <= names:
             if jira.changelog_is_partial(record):
@@ -105,44 +111,55 @@ class ExportReader:
         if "number" in names and "key" not in names:
             if not github.is_pull_request(record):
                 return self._counted("GitHub JSON", github.from_json(record))
-            self._report.skip("a pull request", place())
+            self._report.skip("a pull request", place)
         elif "key" in names:
             return self._counted("history file", from_record(record))
         elif "id" in names and ("summary" in names or ("title" not in names and names & {"history", "comments"})):
-            self._bugzilla.add(record, place())
+            self._bugzilla.add(record, place)
         elif "title" in names and names & {"created_at", "createdAt"}:
             raise ValueError("the record has no `key` (or `number`, if it is from GitHub)")
         elif first:
             raise NotAnExportError("JSON, but not issues of Jira, Bugzilla, GitHub or a history file")
         else:
-            self._report.skip("a JSON value that is not an issue", place())
+            self._report.skip("a JSON value that is not an issue", place)
         return None
 
     def _csv(self, path: Path, table: Table) -> Iterator[Issue]:
-        with _faults_at(place := lambda: f"{path}, line {table.line}"):
+        def place() -> str:
+            return f"{path}, line {table.line}"
+
+        with _faults_at(place):
             for columns, row in table:
                 if columns.cell(row, "created_at"):
+                    if doubt := columns.doubt(row):
+                        self._report.note(doubt, place())
                     yield self._counted("CSV", columns.issue(row, table.parse_date))
                 else:
                     self._report.skip("a row without a filing date", place())
 
     def _counted(self, kind: str, issue: Issue) -> Issue:
         self._report.read[kind] += 1
+        if issue.state == "closed" and not issue.closed_at:
+            self._report.note("closed, but the export does not say when", issue.key)
         return issue
 
 
 @contextmanager
-def _faults_at(place: Callable[[], str]) -> Iterator[None]:
+def _faults_at(place: str | Callable[[], str]) -> Iterator[None]:
     """Readers take a record to be well formed. Whatever goes wrong where it is not is told with its place."""
     try:
         yield
     except (NotAnExportError, UnicodeDecodeError):
         raise
-    except ValidationError as error:
-        raise HistoryError(f"{place()}: {describe_problems(error)}.") from error
-    except KeyError as error:
-        raise HistoryError(f"{place()}: the field {error} is missing. Export again with it.") from error
-    except (TypeError, AttributeError) as error:
-        raise HistoryError(f"{place()}: a field is not of the kind that this tracker writes ({error}).") from error
-    except (ValueError, sqlite3.Error) as error:
-        raise HistoryError(f"{place()}: {error}.") from error
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, sqlite3.Error) as error:
+        raise HistoryError(f"{place() if callable(place) else place}: {_explain(error)}.") from error
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        return describe_problems(error)
+    if isinstance(error, KeyError):
+        return f"the field {error} is missing. Export again with it"
+    if isinstance(error, TypeError | AttributeError):
+        return f"a field is not of the kind that this tracker writes ({error})"
+    return str(error)

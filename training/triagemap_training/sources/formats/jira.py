@@ -8,7 +8,14 @@ from xml.etree.ElementTree import Element
 
 from triagemap.history.records import Issue
 from triagemap_training.sources.formats import rich_text
-from triagemap_training.sources.formats.conventions import Change, build_issue, pair_components, person
+from triagemap_training.sources.formats.conventions import (
+    CLOSED_STATES,
+    Change,
+    build_issue,
+    pair_components,
+    person,
+    word,
+)
 from triagemap_training.sources.formats.dates import parse_date
 
 _OPAQUE_ACCOUNT = re.compile(r"JIRAUSER\d+|(\w+:)?[0-9a-f-]{24,}")
@@ -122,7 +129,7 @@ def _severity(record: dict[str, Any]) -> str | None:
 
 
 def _status(name: str | None, category: str | None) -> str | None:
-    return "closed" if category == "done" else name
+    return "closed" if category == "done" and word(name) not in CLOSED_STATES else name
 
 
 def _is_duplicate(link_type: str | None) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from triagemap_training.sources.formats.text import CHUNK, MAX_RECORD_CHARACTERS, TOO_DEEP, TOO_LARGE
+from triagemap_training.sources.formats.text import CHUNK, MAX_RECORD_CHARACTERS, TOO_LARGE
 
 _LISTS = ("issues", "bugs", "items")
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
@@ -83,11 +83,12 @@ class JsonStream:
             try:
                 value, end = _DECODE(self._text, self._at)
             except RecursionError:
-                raise ValueError(TOO_DEEP) from None
+                raise ValueError("the JSON is nested too deeply") from None
             except json.JSONDecodeError as error:
                 cut = error.pos > len(self._text) - 16 or error.msg.startswith("Unterminated")
                 if not (cut and self._fill()):
-                    self._at = max(self._at, min(error.pos, len(self._text))) if not cut else self._at
+                    cut = error.pos >= len(self._text) or error.msg.startswith("Unterminated")
+                    self._at = error.pos
                     raise ValueError(
                         "the JSON is cut short. Export it again" if cut else f"not JSON ({error.msg})"
                     ) from None

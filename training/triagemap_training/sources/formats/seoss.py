@@ -46,13 +46,17 @@ def rows(path: Path) -> Iterator[dict[str, Any]]:
                 yield row | {table: list(map(dict, database.execute(query, key))) for table, query in queries.items()}
 
 
+def _logged(entry: dict[str, Any], end: str) -> str | None:
+    return person(entry.get(f"{end}_value")) if entry["field"] == "assignee" else entry.get(f"{end}_string")
+
+
 def from_row(row: dict[str, Any]) -> Issue:
     changes = [
         Change(
             parse_date(entry["created_date"]),
             person(entry.get("username")),
-            field := entry["field"].lower(),
-            *(entry.get(f"{end}_value" if field == "assignee" else f"{end}_string") for end in ("from", "to")),
+            entry["field"].lower(),
+            *(_logged(entry, end) for end in ("from", "to")),
         )
         for entry in row.get("issue_changelog", ())
     ]

@@ -50,7 +50,8 @@ class XmlStream:
                 self.line = self._parser.CurrentLineNumber
             if self._unbroken > MAX_RECORD_CHARACTERS:
                 raise ValueError(TOO_LARGE)
-            for self.line, record in self._ready:
+            for line, record in self._ready:
+                self.line = line
                 yield record
             self._ready.clear()
             if not text:
