@@ -1,0 +1,79 @@
+"""What the words that trackers use for resolutions and labels mean."""
+
+import re
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from triagemap.settings import Settings
+
+DONE = frozenset({None, "fixed", "done", "resolved", "completed"})
+JUNK = re.compile(r"\b(?:spam|invalid|empty|off.?topic)\b", re.IGNORECASE)
+QUESTION = re.compile(
+    r"\b(?:questions?|answered|information provided|stackoverflow)\b|(?:^|[:/] ?)support$", re.IGNORECASE
+)
+DUPLICATE = re.compile(r"\bduplicate\b", re.IGNORECASE)
+
+_PRIORITIES = {
+    "high": "p0 p1 p2 blocker critical highest high urgent important",
+    "medium": "p3 major medium normal",
+    "low": "p4 p5 minor trivial low lowest",
+}
+_SEVERITIES = {"severe": "blocker critical major high s0 s1 s2", "not_severe": "minor trivial low s4"}
+_GRADES = {
+    field: {word: grade for grade, spellings in grades.items() for word in spellings.split()}
+    for field, grades in (("priority", _PRIORITIES), ("severity", _SEVERITIES))
+}
+_GRADE_LABELS = {
+    "priority": re.compile(r"^(?:prio(?:rity)?|p)[\W_]+([a-z]*\d?)|^(p\d)\b|^(\w+)[\W_]+priority$", re.IGNORECASE),
+    "severity": re.compile(r"^(?:sev(?:erity)?|s)[\W_]+([a-z]*\d?)|^(s\d)\b|^(\w+)[\W_]+severity$", re.IGNORECASE),
+}
+
+# These say what people decided or did about an issue, which its text does not tell.
+_WORKFLOW = re.compile(
+    r"""\b(?:stale|duplicate|dupe|won.?t.?(?:fix|do)|invalid|spam|declined|rejected|not.planned|works.?for.?me
+        |(?:can.?t|cannot|not|unable.to).(?:repro\w*)|(?:good|easy).first|first.timers?|help.wanted|up.for.grabs
+        |beginner|easy(?:fix)?|mentor(?:ed)?|hacktoberfest|bounty|needs?|waiting|awaiting|more.info\w*|info.needed
+        |blocked|blocker|on.hold|in.progress|wip|(?:un)?triaged?|(?:un)?confirmed|accepted|approved|nominated
+        |backport\w*|wontfix|fixed|released|verified|frozen|locked|pinned|urgent|priority|severity|final.comment
+        |pull.request.available|has.(?:pr|patch))\b
+    |^(?:status|state|resolution|lifecycle|release|milestone|effort|difficulty|size|prio|sev)\s*[:/-]
+    |^[ps]\d\b|^[pe]-|\d\.\d""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_TOPIC = re.compile(r"(?:component|area|team|a|t)\s*[:/-]", re.IGNORECASE)
+_PREFIX = re.compile(
+    r"[^:/]{1,24}:+|[^:/A-Z]{1,24}/|[A-Z][a-z]{1,20}/(?=[a-z])|[A-Z]{1,2}-|(?:area|type|kind|team|os|component)-"
+)
+
+
+def grade(field: str, word: str | None) -> str | None:
+    """The class of a priority or severity as a tracker spells it."""
+    return _GRADES[field].get((word or "").lower())
+
+
+@lru_cache(maxsize=10_000)
+def label_grade(field: str, label: str) -> str | None:
+    match = _GRADE_LABELS[field].search(label)
+    word = next(filter(None, match.groups()), "") if match else ""
+    return grade(field, field[0] + word if word.isdigit() else word)
+
+
+def label_prefix(label: str) -> str | None:
+    """`area/` of `area/ui`, `A-` of `A-lints`. None for a name that only happens to hold a slash, as `RPC/REST`."""
+    match = _PREFIX.match(label)
+    return match[0] if match and match.end() < len(label) else None
+
+
+@lru_cache(maxsize=10_000)
+def is_workflow_label(label: str) -> bool:
+    return not _TOPIC.match(label) and bool(_WORKFLOW.search(label.replace("_", " ")))
+
+
+def matches_any(label: str, patterns: tuple[str, ...]) -> bool:
+    return any(label.lower() == pattern.lower() or fnmatchcase(label.lower(), pattern.lower()) for pattern in patterns)
+
+
+def is_predictable(label: str, settings: Settings) -> bool:
+    if matches_any(label, settings.deny_labels):
+        return False
+    return matches_any(label, settings.allow_labels) or not is_workflow_label(label)

@@ -1,0 +1,24 @@
+"""The signals for each class of a forecast, or of the kind of issue."""
+
+import numpy as np
+
+from triagemap.arrays import Floats
+from triagemap.history.facts import CLASSES, Topic
+from triagemap.signals.neighbourhood import Candidates, Neighbourhood
+from triagemap.signals.votes import Ballot, Votes, one_family
+
+_NEWEST_FACTS = 6_000
+
+
+def class_candidates(hood: Neighbourhood, opinions: Floats, topic: Topic) -> Candidates:
+    ids = np.array([hood.index.ledgers.id_of(name) for name in CLASSES[topic]])
+    votes, ballot = Votes(hood, topic, _NEWEST_FACTS), Ballot(ids, one_family(hood))
+    signals = {
+        "similar issues": votes.similar(ballot, brief=True),
+        "trend": votes.activity(ballot),
+        "reporter": votes.habits(ballot),
+        "regression": opinions[ids, None] * 3,
+        "class": np.eye(len(ids), max(map(len, CLASSES.values()))),
+        "report": hood.report_signals,
+    }
+    return Candidates(ids, signals)

@@ -1,0 +1,82 @@
+"""Which earlier issues a report might repeat, and the signals for each of them."""
+
+import numpy as np
+
+from triagemap.arrays import DAY, Floats, Ints, fading, top
+from triagemap.index.columns import ENDINGS
+from triagemap.signals.neighbourhood import Candidates, Neighbourhood
+from triagemap.text.terms import Channel
+
+_SHORTLIST = 600
+_MAX_CHAIN = 6
+_ENDING_FLAGS = np.eye(len(ENDINGS))
+
+
+def duplicate_candidates(hood: Neighbourhood) -> Candidates:
+    index, at, columns = hood.index, hood.query.at, hood.index.columns
+    allowed = hood.earlier & columns.citable
+    allowed[hood.linked_rows] = False
+    rows = _shortlist(hood, np.flatnonzero(allowed))
+
+    sims = np.vstack([hood.blend[rows], hood.meaning[rows], hood.title_meaning[rows], hood.overlaps[:, rows]]).T * 3
+    filed = columns.filed[hood.query.row] if hood.query.row >= 0 else at
+    age = (filed - columns.filed[rows]) / DAY
+    closed = columns.closed[rows] < at
+    since_closed = np.where(closed, at - np.minimum(columns.closed[rows], at), 0) / DAY
+    between = hood.earlier.sum() - index.ranks[rows]
+    originals, copies = originals_at(hood)
+    groups = originals[rows]
+    group_best = np.where(groups == groups[:, None], sims[:, 0], 0).max(axis=1, initial=0)
+    signals = {
+        "meaning": _with_gaps(sims[:, 1:3]),
+        "words": _with_gaps(np.column_stack([sims[:, 3:], np.sqrt(sims[:, 3:-1])])),
+        "standing": np.column_stack([_with_gaps(sims[:, :1]), np.log1p((sims[:, 0] > sims[:, :1]).sum(axis=1)) / 2]),
+        "crowd": np.sort(np.append(np.zeros(20), sims[:, 0]))[[-2, -5, -20]],
+        "differences": _differences(hood, rows),
+        "age": np.column_stack([np.log1p(age) / 3, np.log1p(between) / 4, fading(age, 0.02), fading(age, 2)]),
+        "state": np.column_stack([_ENDING_FLAGS[columns.endings[rows] * closed], np.log1p(since_closed) / 3]),
+        "reporter": hood.same_reporter[rows, None] * np.column_stack([age * 0 + 1, fading(age, 0.005), fading(age, 1)]),
+        "group": np.column_stack(
+            [np.log1p(copies[groups]), group_best - sims[:, 0], np.log((groups == groups[:, None]).sum(axis=1))]
+        ),
+        "map": hood.area_weights[columns.units[rows], None],
+        "report": hood.report_signals,
+    }
+    return Candidates(rows, signals)
+
+
+def originals_at(hood: Neighbourhood) -> tuple[Ints, Ints]:
+    """For every row, the end of its chain of duplicate links as known then, and how many chains end at it."""
+    rows, targets = hood.index.duplicate_links
+    known = (hood.index.columns.closed[rows] < hood.query.at) & (rows != hood.query.row) & hood.earlier[targets]
+    rows, targets = rows[known], targets[known]
+    originals = np.arange(len(hood.index))
+    originals[rows] = targets
+    ends = targets
+    for _ in range(_MAX_CHAIN):  # Bounded, as links can form a cycle.
+        ends = originals[ends]
+    originals[rows] = ends
+    return originals, np.bincount(ends, minlength=len(originals))
+
+
+def _shortlist(hood: Neighbourhood, rows: Ints) -> Ints:
+    """The most similar issues, and more of those that are recent or still open, as most originals are."""
+    columns, at = hood.index.columns, hood.query.at
+    likeness = hood.blend.take(rows) + 0.5 * (hood.title_meaning.take(rows) + hood.overlaps[Channel.LETTERS].take(rows))
+    idle = np.maximum(at - columns.closed.take(rows), 0) / DAY
+    timely = likeness + 0.25 * fading(idle, 100) + 0.25 * fading((at - columns.filed.take(rows)) / DAY, 60)
+    by_errors = hood.overlaps[Channel.ERRORS].take(rows) + 0.2 * timely
+    return rows[np.unique(np.concatenate([top(timely, 50), top(likeness, 12), top(by_errors, 8)]))]
+
+
+def _with_gaps(sims: Floats) -> Floats:
+    return np.hstack([sims, sims - sims.max(axis=0, initial=0)])
+
+
+def _differences(hood: Neighbourhood, rows: Ints) -> Floats:
+    """How much weight of rare words each side has that the other lacks. Issues of a series differ in just a few."""
+    channels = [Channel.WORDS, Channel.TITLE, Channel.ERRORS]
+    theirs = hood.index.term_lengths[:, rows][channels]
+    ours = hood.index.snapshot.layer.postings.weigh(hood.query.text.document.terms)[1][channels, None]
+    shared = hood.overlaps[:, rows][channels] * ours * theirs
+    return np.log1p(np.sqrt(np.maximum(np.vstack([ours**2 - shared, theirs**2 - shared, shared]), 0))).T / 2

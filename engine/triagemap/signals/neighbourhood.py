@@ -1,0 +1,109 @@
+"""A question to the index, and how alike its issue is to every other. All signals start from here."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from triagemap.arrays import NOBODY, Flags, Floats, Ints
+from triagemap.history.facts import Topic
+from triagemap.index.columns import ENDINGS, reporter_hash
+from triagemap.index.index import Index, Text
+from triagemap.text.terms import Channel
+
+WORDS_WEIGHT = 1.5
+_COSINES_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Query:
+    text: Text
+    reporter: str | None
+    at: float
+    row: int = NOBODY
+    """The issue's own row, where the index has it. Nothing of that row is evidence."""
+
+
+@dataclass
+class Candidates:
+    """What a task might suggest, with a block of columns for each named group of signals."""
+
+    ids: Ints
+    signals: dict[str, Floats]
+    evidence: dict[int, list[int]] = field(default_factory=dict)
+    """For a candidate's id, the rows that speak for it most."""
+
+    def matrix(self) -> Floats:
+        """A row a candidate. A block of one row describes the issue, and is the same for all."""
+        blocks = [np.atleast_2d(block) for block in self.signals.values()]
+        matrix, start = np.empty((len(self.ids), sum(block.shape[1] for block in blocks)), np.float32), 0
+        for block in blocks:
+            matrix[:, start : start + block.shape[1]] = block
+            start += block.shape[1]
+        return matrix
+
+
+class Neighbourhood:
+    """Each similarity holds one value for every row of the index, later issues too: read them through the facts."""
+
+    def __init__(self, index: Index, query: Query, cosines: Floats) -> None:
+        self.index, self.query = index, query
+        self.meaning, self.title_meaning = cosines
+        self.overlaps = index.overlaps(query.text.document.terms)
+        self.words = self.overlaps[Channel.WORDS]
+        self.blend = self.meaning + WORDS_WEIGHT * self.words
+        self.unit = int(index.snapshot.areas.best_units(query.text.vectors[:1])[0])
+
+    @cached_property
+    def earlier(self) -> Flags:
+        if self.query.row == NOBODY:
+            return self.index.columns.filed < self.query.at
+        return np.asarray(self.index.ranks < self.index.ranks[self.query.row])
+
+    @cached_property
+    def same_reporter(self) -> Flags:
+        """Issues whose reporter is unknown do not share one."""
+        return np.asarray(self.index.columns.reporters == (reporter_hash(self.query.reporter) or NOBODY))
+
+    @cached_property
+    def area_weights(self) -> Floats:
+        return self.index.snapshot.areas.around(self.unit)
+
+    @cached_property
+    def report_signals(self) -> Floats:
+        """How the report is written, and how well the project knows its reporter."""
+        index, at = self.index, self.query.at
+        own = np.flatnonzero(self.same_reporter & self.earlier)
+        endings = np.bincount(index.columns.endings[own] * (index.columns.closed[own] < at), minlength=len(ENDINGS))
+        person, counts = index.ledgers.id_of(self.query.reporter), [len(own)]
+        for topic in (Topic.FIXED, Topic.TOUCHED):
+            held = index.ledgers[topic].holding_at(at, 2_000)
+            counts.append(
+                np.sum(
+                    (index.ledgers[topic].values[held] == person) & (index.ledgers[topic].rows[held] != self.query.row)
+                )
+            )
+        return np.concatenate(
+            [np.array(self.query.text.document.shape) / 2, np.log1p(counts) / 2, endings / (len(own) + 1)]
+        )
+
+    @cached_property
+    def linked_rows(self) -> list[int]:
+        """The earlier issues that the report itself refers to."""
+        references, index = self.query.text.document.references, self.index
+        own_source = index.card(self.query.row).source if self.query.row != NOBODY else None
+        rows = index.rows_of((own_source, key) for _, key in references).tolist() if references else []
+        return [
+            row
+            for (place, _), row in zip(references, rows, strict=True)
+            if row != NOBODY and self.earlier[row] and place.lower() in (index.card(row).url or place).lower()
+        ]
+
+
+def neighbourhoods(index: Index, queries: Sequence[Query]) -> Iterator[Neighbourhood]:
+    size = max(_COSINES_AT_ONCE // (len(index) + 1), 1)
+    for start in range(0, len(queries), size):
+        batch = queries[start : start + size]
+        for query, cosines in zip(batch, index.cosines(np.array([q.text.vectors for q in batch])), strict=True):
+            yield Neighbourhood(index, query, cosines)

@@ -1,0 +1,52 @@
+"""Who might fix an issue, and the signals for each of them."""
+
+import numpy as np
+
+from triagemap.arrays import NOBODY, Floats, top
+from triagemap.history.facts import Topic
+from triagemap.history.records import is_bot
+from triagemap.signals.neighbourhood import Candidates, Neighbourhood
+from triagemap.signals.votes import Ballot, Votes, log_share, one_family
+
+CANDIDATES = 30
+_OTHER_TOPICS = {Topic.ASSIGNED: 0.5, Topic.TOUCHED: 0.4, Topic.REPORTED: 0.15}
+_OTHER_FACTS = 5_000
+
+
+def people_candidates(hood: Neighbourhood, opinions: Floats) -> Candidates:
+    """A known reporter is always the first candidate, with the id NOBODY if the index lacks their name."""
+    ledgers, query = hood.index.ledgers, hood.query
+    fixes = Votes(hood, Topic.FIXED)
+    others = {topic: Votes(hood, topic, _OTHER_FACTS) for topic in _OTHER_TOPICS}
+    impression = fixes.first_impression()
+    for topic, importance in _OTHER_TOPICS.items():
+        impression += importance * others[topic].first_impression()
+    mentioned = np.zeros(len(opinions), bool)
+    mentioned[[ledgers.id_of(name) for name in query.text.document.mentions]] = True
+    impression += (impression > 0) * (np.maximum(opinions, 0) + mentioned)[:-1]
+
+    reporter = [ledgers.id_of(query.reporter)] if has_human_reporter(hood) else []
+    known = np.flatnonzero(impression > 0)
+    known = known[known != (reporter or [NOBODY])[0]]
+    ids = np.append(np.array(reporter, np.intp), known[top(impression[known], CANDIDATES)])
+    ballot = Ballot(ids, one_family(hood))
+    is_reporter = np.arange(len(ids)) < len(reporter)
+    habits, activity = fixes.habits(ballot), fixes.activity(ballot)
+    self_fixes = hood.index.columns.reporters[fixes.rows[-300:]] == hood.index.person_hashes[fixes.values[-300:]]
+    signals = {
+        "similar fixes": fixes.similar(ballot),
+        "recent fixes": activity,
+        "reporter": np.column_stack([habits, is_reporter, is_reporter * (self_fixes.sum() / (len(self_fixes) + 1))]),
+        "reporter's own fixes": np.concatenate([habits[0, :2], activity[0, 1:3]]) if reporter else np.zeros(4),
+        "map": fixes.area(ballot),
+        "regression": np.column_stack([opinions[ids] * 3, log_share(opinions[ids])]),
+        "mentions": (mentioned[ids] & (ids != NOBODY))[:, None].astype(float),
+    }
+    for topic, votes in others.items():
+        blocks = [votes.similar(ballot, brief=True), votes.activity(ballot)]
+        signals[topic.value] = np.hstack(blocks if topic is Topic.REPORTED else [*blocks, votes.habits(ballot)[:, :3]])
+    return Candidates(ids, signals, fixes.nearest_rows())
+
+
+def has_human_reporter(hood: Neighbourhood) -> bool:
+    return bool(hood.query.reporter) and not is_bot(hood.query.reporter)
