@@ -67,6 +67,12 @@ def test_columns_and_date_order_can_be_given(read):
     assert (issue.title, issue.created_at, issue.source) == ("Absturz", FILED[0], None)
 
 
+def test_a_windows_code_page_is_read_and_named(save):
+    result = read_sources([save("title;date\nLa fenêtre s'est fermée après l'arrêt;2024-01-05".encode("cp1252"))])
+    assert result.issues[0].title == "La fenêtre s'est fermée après l'arrêt"
+    assert "read as" in result.report.remarks()[0]
+
+
 def test_a_row_without_a_date_is_reported(save):
     report = read_sources([save("title,date\nCrash,2024-01-05\nTotal: 1,\n")]).report
     assert "a row without a filing date" in report.remarks()[0] and "line 3" in report.remarks()[0]
@@ -77,6 +83,8 @@ def test_a_row_without_a_date_is_reported(save):
     [
         ("title,date\nA,01/02/2024", "line 2: .*--date-order"),
         ("title,date\nA,13/02/2024\nB,02/13/2024", "line 3: '02/13/2024'"),
+        ("title,date\nA,Fri 05/01/2024 10:00", "--date-order"),
+        ("title,date\nA,24-01-05", "YYYY-MM-DD"),
         ("title,date\nA,March 2024", "not a whole date"),
         ("title,date\nA,5 Jan", "not a whole date"),
         ("title,date\nA,2024-01-05 10:00 XYZ", "not a whole date"),

@@ -149,9 +149,11 @@ class Combiner:
         """A `duplicate_of` written in `source`, as it reads from `home` now that issues have moved."""
         named, _, key = link.rpartition("#")
         target = named or source
-        if moved := self._moved.get((target, key)):
+        moved = self._moved.get((target, key))
+        # A link cannot name a main source that has no name.
+        if moved and (moved.source == home or moved.source or self.main_source):
             target, key = moved.source, moved.key
-        return key if target == home else f"{target or self.main_source or ''}#{key}"
+        return key if target == home else f"{target or self.main_source}#{key}"
 
 
 def _retitled(one: Issue, other: Issue) -> bool:

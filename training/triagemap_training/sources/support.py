@@ -12,7 +12,9 @@ FEATURES: dict[str, tuple[str, Callable[[Issue], object]]] = {
     "Duplicate threshold": ("a link to their original", lambda issue: issue.duplicate_of),
     "Assignees": (
         "an assignee or fixer at close",
-        lambda issue: issue.state == "closed" and (issue.assignees or issue.fixers),
+        lambda issue: (
+            issue.state == "closed" and (issue.closed_at or issue.updated_at) and (issue.assignees or issue.fixers)
+        ),
     ),
     "Labels": ("a label or component", lambda issue: issue.labels),
     "Severity forecast": ("a severity field", lambda issue: issue.severity),

@@ -28,7 +28,9 @@ class Table:
         self.line = header_line
         columns.require()
         with open_text(self._path, self._encoding) as file:
-            reader = csv.reader(islice(self._lines(file), header_line, None), delimiter=separator, strict=True)
+            reader = csv.reader(
+                islice(self._lines(file), header_line, None), delimiter=separator, strict=True, skipinitialspace=True
+            )
             while True:
                 self.line, self._row_size = header_line + reader.line_num + 1, 0
                 try:
@@ -79,13 +81,14 @@ class Table:
         """One date with a day above 12, anywhere in the file, settles it for all."""
         if self._day_first is None:
             for columns, row in Table(self._path, self._encoding, self._head, self._chosen, None):
-                for match in filter(None, map(DAY_AND_MONTH.match, columns.dates(row))):
-                    if max(int(match[1]), int(match[3])) > 12:
+                for match in filter(None, map(DAY_AND_MONTH.search, columns.dates(row))):
+                    may_start_with_year = match[2] == "-" and len(match[4]) == 2  # As in 24-01-05.
+                    if max(int(match[1]), int(match[3])) > 12 and not may_start_with_year:
                         self._day_first = int(match[1]) > 12
                         return self._day_first
             raise ValueError(
                 f"the date {text!r} could be day or month first, and no date in the file shows which. "
-                "Pass --date-order day-first or --date-order month-first"
+                "Pass --date-order day-first or month-first, or save dates as YYYY-MM-DD"
             )
         return self._day_first
 

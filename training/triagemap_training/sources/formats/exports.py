@@ -139,6 +139,8 @@ class ExportReader:
 
     def _counted(self, kind: str, issue: Issue) -> Issue:
         self._report.read[kind] += 1
+        if not issue.title:
+            self._report.note("an issue with an empty title", issue.key)
         if issue.state == "closed" and not issue.closed_at:
             self._report.note("closed, but the export does not say when", issue.key)
         return issue

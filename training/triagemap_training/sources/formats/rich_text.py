@@ -6,7 +6,7 @@ from typing import Any
 
 from triagemap_training.sources.formats.text import MAX_DEPTH, TOO_DEEP
 
-_TAG = re.compile(r"<(/?\w+)[^<>]*>")
+_TAG = re.compile(r"<(/?\w++)[^<>]*+>")
 _TAG_TEXT = {"pre": "\n```\n", "/pre": "\n```\n", "/td": " ", "/th": " "}
 _TAG_TEXT |= dict.fromkeys(("br", "/p", "/li", "/tr", "/div", *(f"/h{level}" for level in range(1, 7))), "\n")
 

@@ -31,7 +31,8 @@ def encoding_of(path: Path) -> str | None:
             except UnicodeDecodeError:
                 import chardet
 
-                return chardet.detect(chunk, max_bytes=CHUNK, prefer_superset=True)["encoding"]
+                in_use = chardet.EncodingEra.MODERN_WEB
+                return chardet.detect(chunk, max_bytes=CHUNK, encoding_era=in_use, prefer_superset=True)["encoding"]
     return "utf-8-sig"
 
 
