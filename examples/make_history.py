@@ -86,18 +86,24 @@ def wording(chance: random.Random, topic: dict[str, str], kind: str) -> dict[str
     return {"title": capital(chance.choice(titles).format(**words)), "body": chance.choice(bodies).format(**words)}
 
 
+def draw(chance: random.Random) -> tuple[str, str, dict[str, str], str]:
+    """An area, a kind, the words to report it in, and the subject that its duplicates share."""
+    area, kind = chance.choice(list(AREAS)), "bug" if chance.random() < 0.8 else "feature"
+    choices = (chance.choice(options.split("|")) for options in AREAS[area][1:])
+    topic = dict(zip(("part", "fault", "when", "wish"), choices, strict=True))
+    return area, kind, topic, topic["part"] + topic["fault" if kind == "bug" else "wish"]
+
+
 def history(chance: random.Random) -> list[dict[str, Any]]:
     issues, filed = [], START
-    originals: dict[tuple[str, ...], tuple[str, str, str, dict[str, str]]] = {}
+    originals: dict[str, str] = {}
     for number in range(1, ISSUES + 1):
         filed += timedelta(minutes=chance.randint(120, 3000))
-        area, kind = chance.choice(list(AREAS)), "bug" if chance.random() < 0.75 else "feature"
-        choices = (chance.choice(options.split("|")) for options in AREAS[area][1:])
-        topic = dict(zip(("part", "fault", "when", "wish"), choices, strict=True))
-        if number > 20 and chance.random() < 0.06:
-            _, area, kind, topic = chance.choice(list(originals.values())[-40:])
-        subject = (topic["part"], topic["fault" if kind == "bug" else "wish"])
-        original = originals.setdefault(subject, (str(number), area, kind, topic))[0]
+        repeats = number > 20 and chance.random() < 0.12
+        area, kind, topic, subject = draw(chance)
+        while (subject in originals) != repeats:
+            area, kind, topic, subject = draw(chance)
+        original = originals.setdefault(subject, str(number))
 
         labels = [f"area/{area}", f"type/{kind}"]
         triaged = stamp(filed + timedelta(minutes=chance.randint(20, 600)))
