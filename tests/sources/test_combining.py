@@ -109,7 +109,10 @@ def run(*arguments):
 
 
 def test_import_writes_a_history_and_accounts_for_its_input(save, tmp_path):
-    save("Issue key,Was,Created,Assignee,Status\nA-2,Late,2024-02-01,007,Done\nA-1,Early,2024-01-01,,Open", "in/a.csv")
+    save(
+        "Issue key,Was,Created,Assignee,Resolved\nA-2,Late,2024-02-01,007,2024-02-02\nA-1,Early,2024-01-01,,",
+        "in/a.csv",
+    )
     save("Notes on this export", "in/README")
     options = ["--column", "title=Was", "--mapping", save("people:\n  007: james")]
     result = run("-m", "triagemap_bot", "import", tmp_path / "in", "--out", tmp_path / "h.gz", *options)
