@@ -216,6 +216,7 @@ class Graph:
         converters = {
             "label": _named,
             "assignee": self.actor,
+            "deletedCommentAuthor": self.actor,
             "closer": lambda closer: closer and self._change(issue, *closer),
             "canonical": self.issue,
             "duplicate": self.issue,

@@ -165,7 +165,7 @@ def edit_comment(fake, request, issue, comment):
 
 @route("DELETE", COMMENT, "issues")
 def delete_comment(fake, request, issue, comment):
-    return 204, issue.delete_comment(comment)
+    return 204, issue.delete_comment(comment, request.token.login)
 
 
 @route("POST", COMMENT + "/reactions", "issues")

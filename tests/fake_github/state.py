@@ -90,10 +90,10 @@ class FakeIssue:
         self.repository.comments[item.id] = (self, item)
         return item
 
-    def delete_comment(self, comment):
+    def delete_comment(self, comment, by=MAINTAINER):
         self.timeline.remove(comment)
         del self.repository.comments[comment.id]
-        self.touch()
+        self.record("CommentDeletedEvent", by, deletedCommentAuthor=comment.actor)
 
     def react(self, comment, content="+1", by=MAINTAINER):
         if (content, by) not in comment.reactions:

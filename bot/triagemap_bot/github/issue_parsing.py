@@ -43,6 +43,8 @@ class LiveIssue(BaseModel):
     locked: bool = False
     own_comments: tuple[OwnComment, ...] = ()
     """Oldest first. There is more than one only after two runs raced."""
+    silenced: tuple[str, ...] = ()
+    """Those whose comment someone else deleted."""
 
 
 def to_live_issue(node: IssueNode) -> LiveIssue:
@@ -72,7 +74,10 @@ def to_live_issue(node: IssueNode) -> LiveIssue:
         reopened=any(item.kind == "ReopenedEvent" for item in timeline),
         events=tuple(_events(timeline, own_comments)),
     )
-    return LiveIssue(issue=issue, locked=node.locked, own_comments=own_comments)
+    silenced = tuple(
+        name for item in timeline if (name := _name(item.deleted_comment_author)) and name != _name(item.actor)
+    )
+    return LiveIssue(issue=issue, locked=node.locked, own_comments=own_comments, silenced=silenced)
 
 
 def _name(actor: Actor | None) -> str | None:

@@ -21,6 +21,10 @@ class Marker(BaseModel):
     similar: tuple[str, ...] = ()
     applied_labels: tuple[str, ...] = ()
     applied_people: tuple[str, ...] = ()
+    text: str = ""
+    """A digest of the title and body that were answered."""
+    request: int = 0
+    """The id of the last `/triage` comment that was answered."""
 
 
 def with_marker(text: str, marker: Marker) -> str:

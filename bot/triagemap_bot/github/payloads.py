@@ -92,6 +92,7 @@ class TimelineItem(Payload):
     created_at: datetime
     actor: Actor | None = None
     assignee: Actor | None = None
+    deleted_comment_author: Actor | None = None
     label: Named | None = None
     closer: Change | None = None
     previous_title: Text | None = None

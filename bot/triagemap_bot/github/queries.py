@@ -5,7 +5,7 @@ An issue has four connections, so 50 issues cost 2 points and 25 cost 1. Sizes i
 
 _TIMELINE_ARGUMENTS = """first: 100, itemTypes: [ISSUE_COMMENT, CLOSED_EVENT, REOPENED_EVENT, RENAMED_TITLE_EVENT,
   ASSIGNED_EVENT, UNASSIGNED_EVENT, LABELED_EVENT, UNLABELED_EVENT,
-  MARKED_AS_DUPLICATE_EVENT, UNMARKED_AS_DUPLICATE_EVENT]"""
+  MARKED_AS_DUPLICATE_EVENT, UNMARKED_AS_DUPLICATE_EVENT, COMMENT_DELETED_EVENT]"""
 
 _TIMELINE_FRAGMENTS = """
 fragment Who on Actor { __typename login }
@@ -18,6 +18,7 @@ fragment Timeline on IssueTimelineItemsConnection {
     ... on ClosedEvent { createdAt actor { ...Who } closer {
       ... on PullRequest { merged author { ...Who } }
       ... on Commit { gitAuthor: author { user { ...Who } } } } }
+    ... on CommentDeletedEvent { createdAt actor { ...Who } deletedCommentAuthor { ...Who } }
     ... on ReopenedEvent { createdAt actor { ...Who } }
     ... on RenamedTitleEvent { createdAt actor { ...Who } previousTitle currentTitle }
     ... on AssignedEvent { createdAt actor { ...Who } assignee { ...Who } }
@@ -51,10 +52,13 @@ ISSUE = """query Issue($owner: String!, $name: String!, $number: Int!) {
 }"""
 
 PAGE = """
-query Page($owner: String!, $name: String!, $size: Int!, $after: String, $since: DateTime, $order: IssueOrder) {
+query Page(
+  $owner: String!, $name: String!, $size: Int!, $after: String, $since: DateTime, $order: IssueOrder,
+  $states: [IssueState!]
+) {
   rateLimit { cost }
   repository(owner: $owner, name: $name) {
-    issues(first: $size, after: $after, filterBy: {since: $since}, orderBy: $order) {
+    issues(first: $size, after: $after, filterBy: {since: $since}, states: $states, orderBy: $order) {
       totalCount pageInfo { hasNextPage endCursor } nodes { ...IssueFields }
     }
   }

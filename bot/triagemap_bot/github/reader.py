@@ -109,15 +109,21 @@ class IssueReader:
         return self.complete(node)
 
     def pages(
-        self, order: Mapping[str, str], *, since: datetime | None = None, after: str | None = None
+        self,
+        order: Mapping[str, str],
+        *,
+        since: datetime | None = None,
+        after: str | None = None,
+        only_open: bool = False,
     ) -> Iterator[Page]:
         """GitHub kills a query after 10 s, or answers a part of it. Such a page is asked again at half the size."""
         size, good_pages = PAGE_SIZE, 0
         while True:
             self._before_request(max(1, size // ISSUES_PER_POINT))
             variables = {"size": size, "after": after, "order": order, "since": since and since_argument(since)}
+            states = {"states": ["OPEN"]} if only_open else {}
             try:
-                reply = self.query(queries.PAGE, variables, attempts=1)
+                reply = self.query(queries.PAGE, variables | states, attempts=1)
                 self.require_whole(reply)
             except UnavailableError:
                 if size == 1:

@@ -33,6 +33,8 @@ class SyncState(BaseModel):
     private: bool = True
     checkpoint: datetime | None = None
     """Every change before this moment, by GitHub's clock, is in the stored issues. Catch up from here."""
+    first_synced: datetime | None = None
+    """When this store was begun, which is no earlier than the bot's installation."""
     backfill_cursor: str | None = None
     backfilled: bool = False
     """The walk from the newest issue back to the oldest has ended."""

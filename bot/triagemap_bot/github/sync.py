@@ -68,7 +68,7 @@ def sync(
     run = _Run(reader, store, progress)
     stopped: Stop | None = None
     try:
-        run.fetch(rebuild)
+        run.fetch(rebuild, datetime.fromtimestamp(client.clock(), UTC))
         run.reconcile()
         run.poll_reactions()
     except _BudgetSpentError as spent:
@@ -90,13 +90,14 @@ class _Run:
     removed: int = 0
     total: int = 0
 
-    def fetch(self, rebuild: bool) -> None:
+    def fetch(self, rebuild: bool, now: datetime) -> None:
         listing = self.reader.listing(queries.LATEST_CHANGE_FIRST)
         self.total = listing.issues.total_count
         # Issue numbers mean nothing in another repository, even one that took over the name.
         foreign = self.store.state.repository_id != listing.id
         state = self.store.state = SyncState(repository_id=listing.id) if foreign else self.store.state
         state.repository, state.url, state.private = listing.name, listing.url, listing.private
+        state.first_synced = state.first_synced or now
         if rebuild:
             state.backfill_cursor, state.backfilled = None, False
         since = state.checkpoint

@@ -1,0 +1,60 @@
+"""A model caught up with GitHub, whose suggestions are cut down to what this repository may cite."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
+
+from triagemap.history.records import Issue
+from triagemap.suggestion import PastIssue, Suggestion
+from triagemap_bot.config import Config
+from triagemap_bot.github.reader import IssueReader
+from triagemap_bot.github.repository import Repository
+from triagemap_bot.triage.advice import with_citations
+
+if TYPE_CHECKING:
+    from triagemap import Model
+
+STALE_AFTER = timedelta(days=3)
+
+
+class Adviser:
+    def __init__(self, model: "Model", repository: Repository, config: Config) -> None:
+        self.model = model
+        self._repository, self._config = repository, config
+        # A nameless history, or one under a former name, is this repository's. An old tracker's is not.
+        self._main_is_here = model.main_source is None or "/" in model.main_source
+
+    def catch_up(self, reader: IssueReader, now: datetime, max_pages: int = 2) -> list[str]:
+        """Takes in what changed since training. Returns a warning if that shows the model to be stale."""
+        checkpoint = self.model.checkpoint
+        changed = reader.catch_up(checkpoint, max_pages=max_pages)
+        issues = [live.issue for live in changed.issues]
+        self.model = self.model.caught_up(self._records(issues))
+        # A quiet repository's checkpoint is old although it is trained daily, so age alone says nothing.
+        unseen = [at for issue in issues for at in (issue.created_at, issue.updated_at) if at and at > checkpoint]
+        if not changed.cut_short and now - min(unseen, default=now) <= STALE_AFTER:
+            return []
+        reach = f" Only the latest {len(issues)} changed issues were caught up." if changed.cut_short else ""
+        return [
+            f"The model is stale: it knows the issues up to {checkpoint:%Y-%m-%d}.{reach} Train it again, and check "
+            "that the training workflow is enabled and passes."
+        ]
+
+    def suggest(self, issues: Iterable[Issue], at: datetime) -> list[Suggestion]:
+        suggestions = self.model.suggest_for(self._records(issues), at, self._config.settings().precision)
+        return [with_citations(suggestion, self._citable) for suggestion in suggestions]
+
+    def _records(self, issues: Iterable[Issue]) -> list[Issue]:
+        return [issue.replace(source=None) if self._main_is_here else issue for issue in issues]
+
+    def _citable(self, issue: PastIssue) -> PastIssue | None:
+        """From here on, no source means an issue of this repository."""
+        repository, config = self._repository, self._config
+        source = issue.source or (repository.name if self._main_is_here else self.model.main_source) or ""
+        if source.casefold() == repository.name.casefold():
+            is_number = issue.key.isascii() and issue.key.isdecimal() and 0 < int(issue.key) < 2**31
+            key = str(int(issue.key)) if is_number else None
+            return replace(issue, key=key, source=None, url=f"{repository.url}/issues/{key}") if key else None
+        allowed = source.casefold() in map(str.casefold, (*config.public_sources, *config.siblings))
+        return replace(issue, source=source) if allowed or (repository.private and "/" not in source) else None

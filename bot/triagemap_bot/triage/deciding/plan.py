@@ -1,0 +1,108 @@
+"""Put the decisions together as a plan, which says all that will be written."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from triagemap.suggestion import Match, PastIssue
+from triagemap_bot.github.marker import Marker
+from triagemap_bot.triage.advice import MAX_PEOPLE, MAX_SIMILAR, Advice, with_citations, worthy_matches
+from triagemap_bot.triage.comment import WITHDRAWN, render, short_name
+from triagemap_bot.triage.deciding import assignment, labels
+from triagemap_bot.triage.deciding.case import Case
+
+MAX_MATCHES_CHECKED = 6
+
+
+@dataclass(frozen=True)
+class Plan:
+    marker: Marker
+    """What the comment records, besides the labels and the person that this plan adds."""
+    advice: Advice
+    comment: str | None = None
+    """New text for the one comment. None leaves it as it is, or absent."""
+    labels: tuple[str, ...] = ()
+    assignees: tuple[str, ...] = ()
+    """The first is assigned. The others stand by in case GitHub drops that one."""
+    warnings: tuple[str, ...] = ()
+
+
+def matches_to_check(case: Case) -> list[Match]:
+    return worthy_matches(case.suggestion, case.issue.reporter)[:MAX_MATCHES_CHECKED] if case.guessing else []
+
+
+def decide(case: Case) -> Plan:
+    new_labels = labels.wanted_labels(case, checked=True)
+    assignees = case.available(assignment.choices(case, new_labels))
+    advice = _advice(case, new_labels) if case.guessing else Advice()
+    comment, marker = None, case.marker
+    answered = bool(case.live.own_comments)
+    if case.guessing and case.config.comment and not (answered and case.trigger.reason == "swept"):
+        shown = _shown(case, advice)
+        comment = render(shown, case.config, offer_accept=not assignees) or (WITHDRAWN if answered else None)
+        record = {
+            "suggested_labels": tuple(label.name for label in shown.labels),
+            "suggested_people": tuple(person.name for person in shown.people),
+            "similar": tuple(short_name(match.issue).removeprefix("#") for match in shown.similar),
+            "text": case.digest,
+            "request": max(marker.request, case.trigger.request),
+        }
+        marker = marker.model_copy(update=record)
+    return Plan(marker, advice, comment, tuple(new_labels), tuple(assignees), tuple(_warnings(case, new_labels)))
+
+
+def _advice(case: Case, new_labels: list[str]) -> Advice:
+    suggestion = with_citations(case.suggestion, lambda issue: _as_it_stands(case, issue))
+    cited = {person.name: person for person in suggestion.assignees}
+    reporter = (case.issue.reporter or "").casefold()
+    free = case.available(person.name for person in case.candidates if person.name.casefold() != reporter)
+    corrections = labels.corrections(case)
+    named = {name.casefold() for name in (*new_labels, *case.marker.applied_labels, *(c.better for c in corrections))}
+    return Advice(
+        similar=tuple(worthy_matches(suggestion, case.issue.reporter)[:MAX_SIMILAR]),
+        people=tuple(cited.get(person.name, person) for person in case.candidates if person.name in free)[:MAX_PEOPLE],
+        corrections=tuple(corrections),
+        labels=tuple(
+            label
+            for label in suggestion.labels
+            if label.confident and label.name.casefold() in named - case.ever("unlabeled")
+        ),
+        area=suggestion.area,
+        owned_files={login.casefold(): file for login, file in case.owned_files.items()},
+    )
+
+
+def _shown(case: Case, advice: Advice) -> Advice:
+    """Someone who already has the issue needs to hear only that it may be a duplicate."""
+    if not case.asked and (case.filed_with_assignee or case.filed_by_first_choice):
+        return Advice(similar=tuple(match for match in advice.similar if match.confident))
+    return replace(advice, people=()) if case.issue.assignees else advice
+
+
+def _as_it_stands(case: Case, issue: PastIssue) -> PastIssue | None:
+    """Since training, an issue may have been closed, reopened or deleted, and a sibling made private."""
+    if issue.source:
+        return issue if "/" not in issue.source or case.facts.public.get(issue.source.casefold()) else None
+    if issue.key not in case.facts.issues:
+        return issue
+    if (standing := case.facts.issues[issue.key]) is None:
+        return None
+    if standing.state == "OPEN":
+        return replace(issue, ending="open")
+    if issue.ending != "open":
+        return issue
+    if standing.state_reason == "NOT_PLANNED":
+        return replace(issue, ending="declined", resolution=None)
+    return replace(issue, ending="duplicate" if standing.state_reason == "DUPLICATE" else "completed")
+
+
+def _warnings(case: Case, new_labels: list[str]) -> Iterator[str]:
+    for team in assignment.teams_needed(case, new_labels):
+        if case.facts.teams.get(team.casefold()) is None:
+            yield (
+                f"The token cannot list the team {team}. Name its people under `owners`, or use an App's token with "
+                "the organisation permission `members: read`."
+            )
+    asked_for = labels.assignee_label(case) + labels.following(case, [*case.issue.labels, *new_labels])
+    for name in asked_for:
+        if case.facts.labels.get(name.casefold(), name) is None:
+            yield f"The config asks for the label {name!r}, which the repository lacks. triagemap creates no labels."
