@@ -11,8 +11,11 @@ from triagemap_bot.plain_text import plain
 
 # Only the module of the command in use is imported, and each imports its numeric libraries when it runs.
 COMMAND_MODULES = {
+    "init": "init",
     "train": "train",
     "suggest": "suggest",
+    "run": "run",
+    "sweep": "sweep",
     "import": "import_",
 }
 

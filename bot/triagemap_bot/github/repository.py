@@ -66,6 +66,11 @@ class Repository:
     config_file: _Blob | None = None
     hidden_files: tuple[Problem, ...] = ()
 
+    @property
+    def personal_token(self) -> bool:
+        """Then GitHub shows what the bot does as that person's doing."""
+        return not self.viewer.endswith("[bot]")
+
     def is_viewer(self, login: str | None) -> bool:
         return login is not None and login.removesuffix("[bot]") == self.viewer.removesuffix("[bot]")
 

@@ -1,6 +1,7 @@
 """A model caught up with GitHub, whose suggestions are cut down to what this repository may cite."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
@@ -41,9 +42,21 @@ class Adviser:
             "that the training workflow is enabled and passes."
         ]
 
-    def suggest(self, issues: Iterable[Issue], at: datetime) -> list[Suggestion]:
+    def suggest(self, issues: Sequence[Issue], at: datetime) -> Iterator[Suggestion]:
         suggestions = self.model.suggest_for(self._records(issues), at, self._config.settings().precision)
-        return [with_citations(suggestion, self._citable) for suggestion in suggestions]
+        for issue, suggestion in zip(issues, suggestions, strict=True):
+            yield self._without_linked(with_citations(suggestion, self._citable), issue)
+
+    def _without_linked(self, suggestion: Suggestion, issue: Issue) -> Suggestion:
+        """The model leaves out what a report links, but may know this repository under another name."""
+        pattern = rf"(?i){re.escape(self._repository.name)}(?:#|/issues/)(\d+)"
+        linked = {(None, key) for key in re.findall(pattern, f"{issue.title}\n{issue.body}")}
+        unlinked = (
+            match
+            for match in suggestion.similar
+            if linked.isdisjoint((cited.source, cited.key) for cited in (match.issue, match.original) if cited)
+        )
+        return replace(suggestion, similar=tuple(unlinked))
 
     def _records(self, issues: Iterable[Issue]) -> list[Issue]:
         return [issue.replace(source=None) if self._main_is_here else issue for issue in issues]

@@ -20,6 +20,7 @@ from triagemap_bot.triage.advice import (
 TITLE_LIMIT = 90
 MAX_EVIDENCE = 3
 WITHDRAWN = "No suggestions for this issue as it now stands."
+RECORD_ONLY = "Triaged by triagemap from this project's history."
 _ENDINGS = {"open": "open", "fixed": "fixed", "completed": "closed as completed", "duplicate": "closed as a duplicate"}
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from triagemap.errors import TriagemapError
 
-Reason = Literal["opened", "edited", "labeled", "asked", "swept"]
+Reason = Literal["opened", "edited", "labeled", "asked", "missed", "swept"]
 _REASONS: dict[tuple[str, str], Reason] = {
     ("issues", "opened"): "opened",
     ("issues", "edited"): "edited",
@@ -26,7 +26,7 @@ class EventError(TriagemapError):
 
 @dataclass(frozen=True)
 class Trigger:
-    """Why to look at an issue. It holds no issue text: that is read afresh. A missed issue counts as `opened`."""
+    """Why to look at an issue. It holds no issue text: that is read afresh."""
 
     number: int
     reason: Reason = "opened"

@@ -136,7 +136,7 @@ class Triage:
         self._require_quota()
         if occasion.asked and not self._checker.has_triage_rights(trigger.asker):
             return Outcome(trigger.number, "Only people with triage rights can ask again.")
-        suggestion = suggestion or self.adviser.suggest([live.issue], occasion.moment)[0]
+        suggestion = suggestion or next(self.adviser.suggest([live.issue], occasion.moment))
         case = Case(
             trigger, live, self.repository, self.config, now, suggestion, self.adviser.model, self._checker.facts
         )

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from hashlib import sha256
 
-from triagemap.history.records import Issue, is_bot
+from triagemap.history.records import Event, Issue, is_bot
 from triagemap_bot.config import Config
 from triagemap_bot.github.issue_parsing import LiveIssue
 from triagemap_bot.github.marker import Marker
@@ -73,7 +73,8 @@ class Occasion:
         if self.asked:
             return not 0 < self.trigger.request <= self.marker.request
         if not self.live.own_comments:
-            return self.whole_job and not any(map(self.repository.is_viewer, self.live.silenced))
+            too_late = self.trigger.reason == "missed" and any(map(self.by_someone_else, self.issue.events))
+            return self.whole_job and not too_late and not any(map(self.repository.is_viewer, self.live.silenced))
         return self.marker.text != self.digest or self.trigger.reason == "swept"
 
     @property
@@ -83,7 +84,7 @@ class Occasion:
         second = timedelta(seconds=1)
         if self.trigger.reason in ("edited", "asked") and self.trigger.at:
             return max(self.trigger.at, self.issue.created_at) + second
-        if self.trigger.reason in ("opened", "labeled") and self.whole_job and not self.live.own_comments:
+        if self.trigger.reason in ("opened", "labeled", "missed") and self.whole_job and not self.live.own_comments:
             return self.issue.created_at + second
         return max(self.now, self.issue.created_at) + second
 
@@ -102,6 +103,10 @@ class Occasion:
         if not (self.guessing or labels_may_act or unfinished):
             return "Nothing new calls for an answer."
         return None
+
+    def by_someone_else(self, event: Event) -> bool:
+        """By a person, and not by the reporter."""
+        return not (event.ours or is_bot(event.actor) or event.actor == self.issue.reporter)
 
     def ever(self, *event_types: str) -> set[str]:
         """The labels or people, in lower case, of such events."""

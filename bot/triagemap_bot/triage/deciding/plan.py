@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from triagemap.suggestion import Match, PastIssue
 from triagemap_bot.github.marker import Marker
 from triagemap_bot.triage.advice import MAX_PEOPLE, MAX_SIMILAR, Advice, with_citations, worthy_matches
-from triagemap_bot.triage.comment import WITHDRAWN, render, short_name
+from triagemap_bot.triage.comment import RECORD_ONLY, WITHDRAWN, render, short_name
 from triagemap_bot.triage.deciding import assignment, labels
 from triagemap_bot.triage.deciding.case import Case
 
@@ -38,7 +38,12 @@ def decide(case: Case) -> Plan:
     answered = bool(case.live.own_comments)
     if case.guessing and case.config.comment and not (answered and case.trigger.reason == "swept"):
         shown = _shown(case, advice)
-        comment = render(shown, case.config, offer_accept=not assignees) or (WITHDRAWN if answered else None)
+        comment = render(shown, case.config, offer_accept=not assignees) or None
+        # Only a comment's record keeps what a personal token added from being learned as that person's word.
+        if comment is None and case.repository.personal_token and (new_labels or assignees):
+            comment = RECORD_ONLY
+        elif comment is None and answered:
+            comment = RECORD_ONLY if _is_record_only(case) else WITHDRAWN
         record = {
             "suggested_labels": tuple(label.name for label in shown.labels),
             "suggested_people": tuple(person.name for person in shown.people),
@@ -48,6 +53,10 @@ def decide(case: Case) -> Plan:
         }
         marker = marker.model_copy(update=record)
     return Plan(marker, advice, comment, tuple(new_labels), tuple(assignees), tuple(_warnings(case, new_labels)))
+
+
+def _is_record_only(case: Case) -> bool:
+    return case.live.own_comments[0].body.endswith(RECORD_ONLY)
 
 
 def _advice(case: Case, new_labels: list[str]) -> Advice:
