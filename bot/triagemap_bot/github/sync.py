@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
-from triagemap_bot.github import queries
+from triagemap_bot.github import DEFAULT_RESERVE, queries
 from triagemap_bot.github.client import GitHubClient
 from triagemap_bot.github.errors import IssueGoneError, RateLimitError
 from triagemap_bot.github.reader import IssueReader, Page
 from triagemap_bot.github.store import IssueStore, SyncState
 
 Stop = Literal["points", "quota", "deadline"]
-DEFAULT_RESERVE = 200
 # A reaction does not change its issue's update time, so this many of the newest comments are asked again each run.
 POLLED_COMMENTS = 300
 

@@ -1,0 +1,84 @@
+"""Sync a repository, train its model, and say how it went."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from triagemap import Model
+from triagemap_bot.config import Config
+from triagemap_bot.github.client import GitHubClient
+from triagemap_bot.models import store_path
+from triagemap_bot.models.freshness import record_training
+from triagemap_bot.models.gathering import Budget, Gatherer, Sources
+from triagemap_bot.models.track_record import track_record
+from triagemap_training.fitting.train import train
+from triagemap_training.progress import Progress
+from triagemap_training.summary import Section
+
+
+@dataclass(frozen=True)
+class Trained:
+    sections: list[Section]
+    remarks: list[str]
+    """What was skipped or interpreted in the sources."""
+    warnings: list[str]
+    public: bool
+    """The main source is a public repository."""
+
+
+def train_repository(
+    client: GitHubClient,
+    repository: str,
+    folder: Path,
+    config: Config,
+    *,
+    budget: Budget | None = None,
+    rebuild: bool = False,
+    progress: Progress | None = None,
+) -> Trained:
+    """The config's `sources` and `mapping` are not read: a repository must not name files of a server's."""
+    return train_model(client, Sources([repository]), folder, config, budget=budget, rebuild=rebuild, progress=progress)
+
+
+def train_model(
+    client: GitHubClient | None,
+    sources: Sources,
+    folder: Path,
+    config: Config,
+    *,
+    budget: Budget | None = None,
+    rebuild: bool = False,
+    progress: Progress | None = None,
+    until: datetime | None = None,
+    public_sources: Sequence[str] | None = None,
+) -> Trained:
+    budget = budget or Budget()
+    # Half the time is kept for training, so that a slow sync still ends in a model.
+    halfway = budget.deadline and (time.monotonic() + budget.deadline) / 2
+    store = store_path(folder)
+    gatherer = Gatherer(client, store.parent, replace(budget, deadline=halfway), rebuild, progress, store.name)
+    issues, main_source = gatherer.combined(sources, config.siblings if sources.repositories else (), public_sources)
+    if gatherer.main:
+        # A sibling that was dropped, or has become private.
+        for unused in set(store.parent.glob("*+*.sqlite")) - set(gatherer.stores):
+            unused.unlink()
+
+    summary = train(
+        issues,
+        folder,
+        config.settings(),
+        main_source=main_source,
+        until=until,
+        checkpoint=gatherer.checkpoint,
+        deadline=budget.deadline,
+        progress=progress,
+        rebuild=rebuild,
+    )
+    record_training(folder)
+    sections = summary.sections()
+    if gatherer.answered and until is None:
+        sections.append(track_record(gatherer.answered, Model.load(folder).family_of))
+    public = gatherer.main is not None and not gatherer.main.private
+    return Trained(sections, gatherer.report.remarks(), [*gatherer.warnings, *summary.warnings], public)
