@@ -69,48 +69,64 @@ class Section(BaseModel):
 class Targets(Section):
     """How often each kind of confident suggestion must be right."""
 
-    labels: Share = Field(Precision.labels, description="For a label to be added.")
-    assignees: Share = Field(Precision.assignees, description="For a confident assignee, and for a learned owner.")
-    duplicates: Share = Field(Precision.duplicates, description='For a match to be called "possibly the same".')
-    forecasts: Share = Field(Precision.forecasts, description="For a forecast to set a label.")
+    labels: Share = Field(default=Precision.labels, description="For a label to be added.")
+    assignees: Share = Field(
+        default=Precision.assignees, description="For a confident assignee, and for a learned owner."
+    )
+    duplicates: Share = Field(default=Precision.duplicates, description='For a match to be called "possibly the same".')
+    forecasts: Share = Field(default=Precision.forecasts, description="For a forecast to set a label.")
 
 
 class Config(Section):
     """The settings of triagemap, in .github/triagemap.yml."""
 
-    version: int = Field(1, ge=1, le=1, description="The format of this file.")
-    shadow: bool = Field(False, description="Write only job summaries, and nothing to issues.")
-    comment: bool = Field(True, description="Write the comment.")
-    labels: bool = Field(True, description="Add labels.")
-    assign: bool = Field(True, description="Assign people. Off, nothing assigns anyone.")
+    version: int = Field(default=1, ge=1, le=1, description="The format of this file.")
+    shadow: bool = Field(default=False, description="Write only job summaries, and nothing to issues.")
+    comment: bool = Field(default=True, description="Write the comment.")
+    labels: bool = Field(default=True, description="Add labels.")
+    assign: bool = Field(default=True, description="Assign people. Off, nothing assigns anyone.")
 
-    owners: dict[LabelName, Owners] = Field({}, description="By label: the people or teams, of whom one is assigned.")
-    learn_owners: bool = Field(True, description="Assign a label's learned owner when a triager adds the label.")
-    label_rules: dict[LabelName, LabelNames] = Field({}, description="By label: further labels that go with it.")
-    accept_label: OptionalLabel = Field("triage:accept", description="The label that assigns the top candidate.")
-    assignee_label: OptionalLabel = Field(None, description="A label for a confident assignee. It may hold {login}.")
-    assign_confident: bool = Field(False, description="Assign the top candidate once past the precision target.")
+    owners: dict[LabelName, Owners] = Field(
+        default={}, description="By label: the people or teams, of whom one is assigned."
+    )
+    learn_owners: bool = Field(
+        default=True, description="Assign a label's learned owner when a triager adds the label."
+    )
+    label_rules: dict[LabelName, LabelNames] = Field(
+        default={}, description="By label: further labels that go with it."
+    )
+    accept_label: OptionalLabel = Field(
+        default="triage:accept", description="The label that assigns the top candidate."
+    )
+    assignee_label: OptionalLabel = Field(
+        default=None, description="A label for a confident assignee. It may hold {login}."
+    )
+    assign_confident: bool = Field(
+        default=False, description="Assign the top candidate once past the precision target."
+    )
     forecast_labels: Annotated[tuple[ForecastName, ...], _one_or_more(ForecastName)] = Field(
-        (), description="The forecasts that set their label when confident."
+        default=(), description="The forecasts that set their label when confident."
     )
 
-    opt_out: Logins = Field((), description="People who are never named or assigned.")
+    opt_out: Logins = Field(default=(), description="People who are never named or assigned.")
     max_open_assignments: Annotated[int, Field(ge=1)] | None = Field(
-        None, description="Skip people who are assigned this many open issues."
+        default=None, description="Skip people who are assigned this many open issues."
     )
-    mention: bool = Field(False, description="@-mention the people whom the comment names.")
+    mention: bool = Field(default=False, description="@-mention the people whom the comment names.")
     map_url: Annotated[str, _shaped(r"https?://[^\s#]+", "a web address without a #fragment")] | None = Field(
-        None, description="Where the map page is published. The comment links the issue's area there."
+        default=None, description="Where the map page is published. The comment links the issue's area there."
     )
 
     precision: Targets = Field(default_factory=Targets)
-    allow_labels: Names = Field((), description="Patterns of workflow and judgement labels to predict all the same.")
-    deny_labels: Names = Field((), description="Patterns of labels never to predict.")
-    encoder: Name = Field(DEFAULT_ENCODER, description="The name or folder of a sentence-transformers model.")
-    sources: Names = Field((), description="Further history files, exports or folders to train on.")
-    mapping: Name | None = Field(None, description="The file that maps those sources' accounts and components.")
-    public_sources: Names = Field((), description="The other trackers that a comment may cite, by source name.")
-    siblings: Repositories = Field((), description="Public repositories that also supply similar issues.")
+    allow_labels: Names = Field(
+        default=(), description="Patterns of workflow and judgement labels to predict all the same."
+    )
+    deny_labels: Names = Field(default=(), description="Patterns of labels never to predict.")
+    encoder: Name = Field(default=DEFAULT_ENCODER, description="The name or folder of a sentence-transformers model.")
+    sources: Names = Field(default=(), description="Further history files, exports or folders to train on.")
+    mapping: Name | None = Field(default=None, description="The file that maps those sources' accounts and components.")
+    public_sources: Names = Field(default=(), description="The other trackers that a comment may cite, by source name.")
+    siblings: Repositories = Field(default=(), description="Public repositories that also supply similar issues.")
 
     def settings(self) -> Settings:
         return Settings(self.encoder, Precision(**dict(self.precision)), self.allow_labels, self.deny_labels)

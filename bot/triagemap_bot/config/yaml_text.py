@@ -9,7 +9,7 @@ import yaml
 class _Loader(yaml.BaseLoader):
     def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> Any:
         is_null = isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("", "~", "null")
-        return None if is_null else super().construct_scalar(node)
+        return None if is_null else node.value
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         mapping = super().construct_mapping(node, deep)

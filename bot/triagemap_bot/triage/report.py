@@ -84,7 +84,7 @@ def _rankings(suggestion: Suggestion, config: Config) -> Iterator[str]:
         return
     if area := suggestion.area:
         yield f"Area: {area_link(area, config)}" if area.familiar else "The report is unlike any area of the map."
-    tables = {
+    tables: dict[tuple[str, ...], list[tuple[str, ...]]] = {
         ("Person", "Likely", "Worked on"): [
             (code(person.name), chance(person.confidence, person.confident), references(person.evidence))
             for person in nameable_people(suggestion, config.opt_out)

@@ -77,7 +77,8 @@ def _is_accept(case: Case, label: HeldLabel) -> bool:
 
 
 def _learned_owner(case: Case, label: HeldLabel) -> str | None:
-    if not case.config.learn_owners or label.origin != "person" or for_label(case.config.owners, label.name):
+    configured = for_label(case.config.owners, label.name)
+    if configured is not None or not case.config.learn_owners or label.origin != "person":
         return None
     owner = for_label(case.model.owners, label.name)
     return owner if owner and case.is_active(owner) else None
