@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
 
@@ -23,6 +24,19 @@ READ_OUTPUTS = """\
         env:
           OUTPUTS: ${{ toJSON(steps.triagemap.outputs) }}
 """
+
+
+def ending_yesterday(issues):
+    """The history moved in time, so that its people count as active today."""
+    shift = datetime.now(UTC) - timedelta(days=1) - max(issue.updated_at or issue.created_at for issue in issues)
+    dates = ("created_at", "updated_at", "closed_at")
+    return [
+        issue.replace(
+            events=tuple(event.model_copy(update={"at": event.at + shift}) for event in issue.events),
+            **{name: moment + shift for name in dates if (moment := getattr(issue, name))},
+        )
+        for issue in issues
+    ]
 
 
 @dataclass

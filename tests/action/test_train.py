@@ -12,6 +12,7 @@ from examples import make_history
 from triagemap import Model
 from triagemap.history.files import read_history, write_history
 from triagemap.history.records import Issue
+from triagemap_bot.config import parse_config
 
 TRAIN = ("train", "example/project", "--model", "model")
 CONFIG = ".github/triagemap.yml"
@@ -164,3 +165,12 @@ def test_the_made_up_history_is_marked_and_repeatable():
     issues = make_history.history(random.Random(1))
     assert list(map(json.loads, lines)) == issues
     assert all(issue["made_up"] for issue in issues)
+
+
+def test_learned_owners_are_ready_to_paste(cli, made_up, actions):
+    write_history(made_up(), "history.jsonl")
+    Path("config.yml").write_text("opt_out: example-dev-1")
+    cli("train", "history.jsonl", "--model", "model", "--config", "config.yml")
+    owners = parse_config(actions.summary.read_text("utf-8").split("```")[1]).owners
+    assert owners["area/export"] == ("example-dev-4",)
+    assert ("example-dev-1",) not in owners.values()

@@ -10,6 +10,7 @@ import click
 
 from triagemap.errors import TriagemapError
 from triagemap_bot.action import runner
+from triagemap_bot.cli.options import Time
 from triagemap_bot.cli.sources import connect, sort_sources, source_options
 from triagemap_bot.github import DEFAULT_RESERVE
 from triagemap_bot.plain_text import plain
@@ -20,21 +21,12 @@ if TYPE_CHECKING:
     from triagemap_bot.models.training import Trained
 
 
-def _moment(_context: click.Context, _option: click.Parameter, text: str | None) -> datetime | None:
-    from triagemap.history.records import in_utc
-
-    try:
-        return None if text is None else in_utc(datetime.fromisoformat(text))
-    except (ValueError, OverflowError):
-        raise click.BadParameter(f"{text!r} is not a time like 2024-01-31 or 2024-01-31T14:05:00Z.") from None
-
-
 @click.command("train")
 @source_options
 @click.option(
     "--model", "folder", required=True, type=click.Path(file_okay=False, path_type=Path), help="The model's folder."
 )
-@click.option("--until", metavar="TIME", callback=_moment, help="Learn only what was known before this time (UTC).")
+@click.option("--until", type=Time(), help="Learn only what was known before this time (UTC).")
 @click.option("--config", "config_file", type=click.Path(path_type=Path), help="Default: the repository's own config.")
 @click.option("--encoder", metavar="NAME", help="Any sentence-transformers model. Needs the `encoders` extra.")
 @click.option("--rebuild", is_flag=True, help="Fetch and embed every issue again.")

@@ -1,5 +1,6 @@
 """Sync a repository, train its model, and say how it went."""
 
+import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,7 +8,8 @@ from datetime import datetime
 from pathlib import Path
 
 from triagemap import Model
-from triagemap_bot.config import Config
+from triagemap_bot.config import CONFIG_PATH, Config
+from triagemap_bot.config.options import is_login
 from triagemap_bot.github.client import GitHubClient
 from triagemap_bot.models import store_path
 from triagemap_bot.models.freshness import record_training
@@ -77,8 +79,20 @@ def train_model(
         rebuild=rebuild,
     )
     record_training(folder)
-    sections = summary.sections()
+    model = Model.load(folder)
+    sections = [*summary.sections(), *_learned_owners(model, config)]
     if gatherer.answered and until is None:
-        sections.append(track_record(gatherer.answered, Model.load(folder).family_of))
+        sections.append(track_record(gatherer.answered, model.family_of))
     public = gatherer.main is not None and not gatherer.main.private
     return Trained(sections, gatherer.report.remarks(), [*gatherer.warnings, *summary.warnings], public)
+
+
+def _learned_owners(model: Model, config: Config) -> list[Section]:
+    absent = {login.casefold() for login in config.opt_out}
+    lines = [
+        f"  {json.dumps(label, ensure_ascii=False)}: {owner}"
+        for label, owner in sorted(model.owners.items())
+        if is_login(owner) and owner.casefold() not in absent
+    ]
+    notes = [f"Paste these into {CONFIG_PATH} to fix or change them.", "\n".join(["owners:", *lines])]
+    return [Section("Learned owners", notes)] if lines else []
