@@ -13,3 +13,14 @@ def fake_github(monkeypatch):
             monkeypatch.setenv(name, value)
         yield fake
     assert fake.violations == []
+
+
+@pytest.fixture(scope="session")
+def example_model(tmp_path_factory, pytestconfig):
+    """The folder of a model trained on the made-up history. Copy it before changing it."""
+    from triagemap import read_history
+    from triagemap_training.fitting.train import train
+
+    folder = tmp_path_factory.mktemp("example-model")
+    train(read_history(pytestconfig.rootpath / "examples" / "history.jsonl"), folder)
+    return folder

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from triagemap.arrays import DAY, NEVER
 from triagemap.history import vocabulary
-from triagemap.history.moments import timeline, undated_known_at
+from triagemap.history.moments import closed_by_then, timeline, undated_known_at
 from triagemap.history.records import Event, Issue, is_bot
 from triagemap.suggestion import Ending
 
@@ -87,7 +87,8 @@ def facts_of(issue: Issue) -> list[Fact]:
 
 
 def closed_time(issue: Issue) -> float:
-    return max(issue.closed_at, issue.created_at).timestamp() if issue.closed_at else NEVER
+    closed = closed_by_then(issue)
+    return max(closed, issue.created_at).timestamp() if closed else NEVER
 
 
 def ending_of(issue: Issue) -> Ending:
@@ -132,7 +133,7 @@ def holdings(issue: Issue, events: list[Event]) -> tuple[list[Holding], list[Hol
 
 def _owners(issue: Issue, assignees: list[Holding]) -> list[str]:
     """Who fixed it. A machine's assignee counts only once confirmed, or if they closed it themselves."""
-    if not issue.closed_at or ending_of(issue) not in ("fixed", "completed"):
+    if not closed_by_then(issue) or ending_of(issue) not in ("fixed", "completed"):
         return []
     closed = closed_time(issue)
     held = [
@@ -187,9 +188,10 @@ def _grade_facts(issue: Issue, events: list[Event], labels: list[Holding]) -> It
 def _outcome_facts(issue: Issue, events: list[Event], labels: list[Holding], fixed: bool) -> Iterator[Fact]:
     filed, closed = issue.created_at.timestamp(), closed_time(issue)
     days = (closed - filed) / DAY
+    timed_fix = fixed and issue.closed_at is not None
     if days > 10:  # An issue that is still open has already taken that long, unless it ends unfixed.
-        yield Fact(Topic.FIX_TIME, "over_10", filed + 10 * DAY, NEVER if fixed else closed)
-    elif fixed:
+        yield Fact(Topic.FIX_TIME, "over_10", filed + 10 * DAY, NEVER if timed_fix else closed)
+    elif timed_fix:
         yield Fact(Topic.FIX_TIME, "under_5" if days < 5 else "5_to_10", closed)
     if closed == NEVER:
         return

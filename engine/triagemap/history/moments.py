@@ -31,6 +31,11 @@ def undated_known_at(issue: Issue) -> datetime | None:
     return issue.closed_at or issue.updated_at
 
 
+def closed_by_then(issue: Issue) -> datetime | None:
+    """When it closed or, for an export that does not say, when it was last seen closed."""
+    return issue.closed_at or (issue.updated_at if issue.state == "closed" else None)
+
+
 def last_change(issue: Issue) -> datetime:
     moments = (issue.created_at, issue.closed_at, issue.updated_at, *(event.at for event in issue.events))
     return max(moment for moment in moments if moment)
@@ -66,7 +71,7 @@ def rolled_back(issue: Issue, moment: datetime) -> Issue:
             fields["title"] = event.previous or ""
         elif event.field in ("priority", "severity") and undated_known:
             fields[event.field] = event.previous
-    if not (issue.closed_at and issue.closed_at < moment):
+    if (closed_by_then(issue) or moment) >= moment:
         fields |= {"state": "open", "closed_at": None, "closed_by": None, "resolution": None}
         fields |= {"fixers": (), "duplicate_of": None}
     return issue.replace(**fields)

@@ -44,6 +44,10 @@ _TOPIC = re.compile(r"(?:component|area|team|a|t)\s*[:/-]", re.IGNORECASE)
 _PREFIX = re.compile(
     r"[^:/]{1,24}:+|[^:/A-Z]{1,24}/|[A-Z][a-z]{1,20}/(?=[a-z])|[A-Z]{1,2}-|(?:area|type|kind|team|os|component)-"
 )
+_WELL_KNOWN_FAMILIES = {
+    "type": re.compile(r"\W*(?:bug|defect|(?:new )?feature|enhancement|improvement|question|task)(?:s?\b.*)?", re.I),
+    "platform": re.compile(r"windows|mac ?(?:os ?x?)?|os ?x|linux(?:/unix)?|unix|android|ios|\w*bsd", re.I),
+}
 
 
 def grade(field: str, word: str | None) -> str | None:
@@ -62,6 +66,13 @@ def label_prefix(label: str) -> str | None:
     """`area/` of `area/ui`, `A-` of `A-lints`. None for a name that only happens to hold a slash, as `RPC/REST`."""
     match = _PREFIX.match(label)
     return match[0] if match and match.end() < len(label) else None
+
+
+@lru_cache(maxsize=10_000)
+def evident_family(label: str) -> str | None:
+    """The family that a label's name alone shows."""
+    well_known = (family for family, names in _WELL_KNOWN_FAMILIES.items() if names.fullmatch(label))
+    return label_prefix(label) or next(well_known, None)
 
 
 @lru_cache(maxsize=10_000)

@@ -1,8 +1,8 @@
 """The facts of all issues as arrays, one ledger a topic, in the order in which they became known."""
 
-from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -62,8 +62,14 @@ class Ledgers:
         return self.topics[topic]
 
     def id_of(self, name: str | None) -> int:
-        position = bisect_left(self.names, name) if name else len(self.names)
-        return position if position < len(self.names) and self.names[position] == name else NOBODY
+        return self._ids.get(name, NOBODY)
+
+    def ids_of(self, names: Sequence[str]) -> Ints:
+        return np.array([self._ids.get(name, NOBODY) for name in names], np.intp)
+
+    @cached_property
+    def _ids(self) -> dict[str | None, int]:
+        return {name: position for position, name in enumerate(self.names)}
 
     def replacing(self, facts_by_row: Mapping[int, Sequence[Fact]]) -> "Ledgers":
         """These ledgers with all facts of the given rows replaced."""

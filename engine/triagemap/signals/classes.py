@@ -11,7 +11,7 @@ _NEWEST_FACTS = 6_000
 
 
 def class_candidates(hood: Neighbourhood, opinions: Floats, topic: Topic) -> Candidates:
-    ids = np.array([hood.index.ledgers.id_of(name) for name in CLASSES[topic]])
+    ids = hood.index.ledgers.ids_of(CLASSES[topic])
     votes, ballot = Votes(hood, topic, _NEWEST_FACTS), Ballot(ids, one_family(hood))
     signals = {
         "similar issues": votes.similar(ballot, brief=True),

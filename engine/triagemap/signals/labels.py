@@ -6,7 +6,7 @@ import numpy as np
 
 from triagemap.arrays import Floats, Ints, find, top
 from triagemap.history.facts import Topic
-from triagemap.history.vocabulary import is_predictable, label_prefix
+from triagemap.history.vocabulary import evident_family, is_predictable, label_prefix
 from triagemap.index.layers import length_of
 from triagemap.index.ledgers import Ledgers
 from triagemap.settings import Settings
@@ -31,7 +31,12 @@ class LabelFacts:
     """The embedding of each of `names`."""
 
     def family_of(self, label: str) -> str | None:
-        return label_prefix(label) or self.families.get(label)
+        return evident_family(label) or self.families.get(label)
+
+    def threshold_groups(self, label: str) -> tuple[str, str]:
+        """A label has its own threshold where there is support, and otherwise shares its pool's."""
+        family = self.family_of(label)
+        return f"label {label}", f"family {family}" if family in self.customary else "other labels"
 
 
 class Catalogue:
@@ -44,7 +49,7 @@ class Catalogue:
         numbers = {family: number for number, family in enumerate(facts.customary, 1)}
         self.families = np.zeros(size, np.intp)
         self.families[self.ids] = [numbers.get(facts.family_of(names[i]) or "", 0) for i in self.ids]
-        self._embedded = np.array([ledgers.id_of(name) for name in facts.names], np.intp)
+        self._embedded = ledgers.ids_of(facts.names)
         words = [word_hashes(bare_name(names[i])) for i in self.ids]
         self._word_owners = np.repeat(self.ids, list(map(len, words)))
         self._words = np.array([word for label in words for word in label], np.uint32)
@@ -92,4 +97,4 @@ def label_candidates(hood: Neighbourhood, opinions: Floats, catalogue: Catalogue
         "filed with": filed.similar(ballot, brief=True),
         "family": (families[ids] > 0)[:, None].astype(float),
     }
-    return Candidates(ids, signals, labeled.nearest_rows())
+    return Candidates(ids, signals, labeled.nearest_rows)

@@ -1,7 +1,7 @@
 """A question to the index, and how alike its issue is to every other. All signals start from here."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -31,8 +31,8 @@ class Candidates:
 
     ids: Ints
     signals: dict[str, Floats]
-    evidence: dict[int, list[int]] = field(default_factory=dict)
-    """For a candidate's id, the rows that speak for it most."""
+    evidence: Callable[[int, int], list[int]] = lambda candidate, count: []
+    """For a candidate's id, so many of the rows that speak for it most."""
 
     def matrix(self) -> Floats:
         """A row a candidate. A block of one row describes the issue, and is the same for all."""

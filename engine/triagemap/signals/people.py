@@ -22,7 +22,7 @@ def people_candidates(hood: Neighbourhood, opinions: Floats) -> Candidates:
     for topic, importance in _OTHER_TOPICS.items():
         impression += importance * others[topic].first_impression()
     mentioned = np.zeros(len(opinions), bool)
-    mentioned[[ledgers.id_of(name) for name in query.text.document.mentions]] = True
+    mentioned[ledgers.ids_of(query.text.document.mentions)] = True
     impression += (impression > 0) * (np.maximum(opinions, 0) + mentioned)[:-1]
 
     reporter = [ledgers.id_of(query.reporter)] if has_human_reporter(hood) else []
@@ -45,7 +45,7 @@ def people_candidates(hood: Neighbourhood, opinions: Floats) -> Candidates:
     for topic, votes in others.items():
         blocks = [votes.similar(ballot, brief=True), votes.activity(ballot)]
         signals[topic.value] = np.hstack(blocks if topic is Topic.REPORTED else [*blocks, votes.habits(ballot)[:, :3]])
-    return Candidates(ids, signals, fixes.nearest_rows())
+    return Candidates(ids, signals, fixes.nearest_rows)
 
 
 def has_human_reporter(hood: Neighbourhood) -> bool:

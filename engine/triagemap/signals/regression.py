@@ -11,10 +11,10 @@ from triagemap.text.terms import Channel
 
 def kernel(meaning: Floats, title_meaning: Floats, words: Floats, same_reporter: Flags, days_apart: Floats) -> Floats:
     """How much two issues should be expected to share an outcome. It fades with the time between them."""
-    alike = 0.4 * meaning * meaning + 0.2 * title_meaning * title_meaning + words
+    alike = 0.4 * meaning * meaning + 0.3 * title_meaning * title_meaning + words
     alike += same_reporter * (0.1 + 0.2 * alike)
     alike += 0.05
-    alike *= 0.5 + 0.5 * np.exp(days_apart * np.float32(-1 / 150))
+    alike *= 0.35 + 0.65 * np.exp(days_apart * np.float32(-1 / 300))
     return np.asarray(alike)
 
 

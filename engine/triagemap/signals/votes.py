@@ -49,12 +49,10 @@ class Votes:
             impression += np.bincount(self.values[part], weights * (importance / (weights.sum() + 1e-12)), size)
         return impression
 
-    def nearest_rows(self) -> dict[int, list[int]]:
-        """For each value, the most similar issues that have it."""
-        rows: dict[int, list[int]] = {}
-        for value, row in zip(self.values[self._near].tolist(), self.rows[self._near].tolist(), strict=True):
-            rows.setdefault(value, []).append(row)
-        return rows
+    def nearest_rows(self, value: int, count: int) -> list[int]:
+        """The most similar issues that have this value."""
+        rows = self.rows[self.values == value]
+        return list(dict.fromkeys(rows[top(self._hood.blend[rows], count)].tolist()))
 
     def similar(self, ballot: "Ballot", brief: bool = False) -> Floats:
         hood, rows, days = self._hood, self.rows[self._near], self._near_days

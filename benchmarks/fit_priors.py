@@ -1,0 +1,57 @@
+"""Fit the built-in networks, and write them into the training package.
+
+    python benchmarks/fit_priors.py HISTORY... [--cache DIR]
+
+Only what was known before the newest 30% of each history is used, so no issue that a backtest scores is seen.
+"""
+
+import argparse
+from dataclasses import fields, replace
+from pathlib import Path
+
+import numpy as np
+
+from triagemap import Settings, read_history
+from triagemap.signals.tasks import DUPLICATES
+from triagemap_training.fitting.examples import Examples
+from triagemap_training.fitting.fit import study
+from triagemap_training.fitting.judges import RECIPES
+from triagemap_training.fitting.network import fit_network, untrained
+from triagemap_training.fitting.priors import save_priors
+from triagemap_training.fitting.vectors import VectorStore
+
+# A young repository is replayed too, so that the networks know what thin evidence is worth.
+YOUNG_ISSUES = 500
+MIN_MARKED_DUPLICATES = 20
+
+
+def examples_of(path: Path, cache: Path | None) -> list[dict[str, Examples]]:
+    issues, settings = sorted(read_history(path), key=lambda issue: issue.filing_order), Settings()
+    vectors = VectorStore(settings.encoder, cache / path.name.split(".")[0] if cache else None)
+    end = len(issues) * 7 // 10
+    grown = study(issues, settings, vectors, until=issues[end].created_at).examples
+    young = study(issues[end - YOUNG_ISSUES : end], settings, vectors, until=issues[end].created_at).examples
+    if grown[DUPLICATES].right.sum() < MIN_MARKED_DUPLICATES:  # This tracker does not mark them.
+        del grown[DUPLICATES], young[DUPLICATES]
+    return [grown, young]
+
+
+def pooled(parts: list[Examples]) -> Examples:
+    apart = [replace(part, rows=part.rows + number * 10**7) for number, part in enumerate(parts)]
+    return Examples(*(np.concatenate([getattr(part, column.name) for part in apart]) for column in fields(Examples)))
+
+
+def fit_priors(studies: list[dict[str, Examples]]) -> dict:
+    networks = {}
+    for task, recipe in RECIPES.items():
+        examples = pooled([studied[task] for studied in studies if task in studied])
+        networks[task] = fit_network(untrained(examples), examples, replace(recipe, steps=4000, recency=0))
+    return networks
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("histories", nargs="+", type=Path)
+    parser.add_argument("--cache", type=Path, help="keeps each history's vectors in a folder of its name")
+    arguments = parser.parse_args()
+    save_priors(fit_priors([one for path in arguments.histories for one in examples_of(path, arguments.cache)]))

@@ -1,0 +1,100 @@
+"""Turn replayed history into each task's training examples."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+
+from triagemap.arrays import Flags, Floats, Ints
+from triagemap.history.facts import CLASSES, Topic
+from triagemap.index.index import Index
+from triagemap.scoring.scorer import Contests
+from triagemap.signals.labels import Catalogue
+from triagemap.signals.neighbourhood import Query
+from triagemap.signals.regression import Regression
+from triagemap.signals.tasks import LABELS, TASKS, TOPIC_OF_TASK
+from triagemap_training.fitting.regression import fit_regressions
+from triagemap_training.fitting.replay import Question, Replayed, replay
+from triagemap_training.fitting.truth import Outcome, outcomes_of
+
+# A class seen less often than this cannot be learned.
+MIN_CLASS_EXAMPLES = 10
+
+
+@dataclass(frozen=True)
+class Examples:
+    """One entry for each candidate whose outcome is known, issue by issue in filing order."""
+
+    rows: Ints
+    families: Ints
+    """Candidates of one issue and one family compete. Only labels have more than one family."""
+    ids: Ints
+    signals: Floats
+    right: Flags
+    answerable: Flags
+    """The issue has a right answer, among the candidates or not."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, part: Flags | Ints | slice) -> "Examples":
+        return Examples(*(getattr(self, column.name)[part] for column in fields(self)))
+
+    @property
+    def contests(self) -> Contests:
+        return Contests.by(self.rows, self.families)
+
+    @classmethod
+    def of(cls, replayed: Sequence[Replayed], outcomes: dict[int, Outcome], families: Ints | None) -> Self:
+        parts = []
+        for row, ids, signals in replayed:
+            right, wrong = outcomes[row]
+            family = np.zeros(len(ids), int) if families is None else families[ids]
+            answered = {0} if right or not wrong else set()
+            if families is not None:
+                answered.update(families[list(right)].tolist())
+            judged = np.array(
+                [f in answered or i in wrong for f, i in zip(family.tolist(), ids.tolist(), strict=True)], bool
+            )
+            is_right = np.array([i in right for i in ids.tolist()], bool)
+            columns = np.full(len(ids), row), family, ids, signals, is_right, np.full(len(ids), bool(right))
+            parts.append([column[judged] for column in columns])
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def gather_examples(
+    index: Index,
+    catalogue: Catalogue,
+    until: float,
+    query_of: Callable[[int], Query],
+    progress: Callable[[int, int], None],
+) -> tuple[dict[str, Examples], dict[str, Regression]]:
+    """The examples of each task that has any, and the regressions whose out-of-time opinions they hold."""
+    outcomes = {task: outcomes_of(task, index, catalogue, until) for task in TASKS}
+    classes = [topic for topic in CLASSES if _has_two_classes(outcomes[topic])]
+    regressions, opinions = {}, {}
+    for topics, wanted in (([Topic.FIXED], None), ([Topic.LABELED], catalogue.ids), (classes, None)):
+        tasks = {task: topic for task, topic in TOPIC_OF_TASK.items() if topic in topics and outcomes[task]}
+        if tasks:
+            fitted = fit_regressions(index, topics, wanted, until)
+            regressions |= {task: fitted.final[topic] for task, topic in tasks.items()}
+            opinions |= {task: fitted.replayed[topic] for task, topic in tasks.items()}
+    asked: dict[int, dict[str, Floats | None]] = {}
+    for task in TASKS:
+        if task in classes or task not in CLASSES:
+            for row in outcomes[task]:
+                asked.setdefault(row, {})[task] = opinions.get(task, {}).get(row)
+    questions = [Question(query_of(row), asked[row]) for row in sorted(asked)]
+    names = {task: regression.names for task, regression in regressions.items()}
+    replayed = replay(index.snapshot, catalogue, names, questions, lambda done: progress(done, len(questions)))
+    examples = {
+        task: Examples.of(answers, outcomes[task], catalogue.families if task == LABELS else None)
+        for task, answers in replayed.items()
+    }
+    return {task: examples[task] for task in TASKS if examples.get(task)}, regressions
+
+
+def _has_two_classes(outcomes: dict[int, Outcome]) -> bool:
+    counts = np.bincount([value for outcome in outcomes.values() for value in outcome.right])
+    return bool(np.sum(counts >= MIN_CLASS_EXAMPLES) > 1)

@@ -1,0 +1,97 @@
+"""Fit a model to a history as it was known before a moment. Deterministic, and writes nothing."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from threadpoolctl import threadpool_limits
+
+from triagemap.history.moments import known_before, last_change, title_as_filed
+from triagemap.history.records import Issue, in_utc
+from triagemap.index.columns import identity_hash
+from triagemap.index.index import Index, Snapshot, Text
+from triagemap.model.trained import Trained
+from triagemap.settings import Settings
+from triagemap.signals.labels import Catalogue
+from triagemap.signals.neighbourhood import Query
+from triagemap.signals.regression import Regression
+from triagemap.text.boilerplate import Boilerplate, LineCounts
+from triagemap.text.documents import Document, Embed, read_document
+from triagemap.text.encoders import ONNX_REVISION, is_default, load_encoder, probe_vectors
+from triagemap_training.fitting.examples import Examples, gather_examples
+from triagemap_training.fitting.families import learn_labels
+from triagemap_training.fitting.judges import Trial, built_in_judge, fit_judge
+from triagemap_training.fitting.owners import learn_forecast_labels, learn_owners
+from triagemap_training.fitting.priors import load_priors
+from triagemap_training.mapping.areas import fit_area_map
+from triagemap_training.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Study:
+    """A history indexed and replayed: all that comes before the scorers."""
+
+    index: Index
+    end: float
+    catalogue: Catalogue
+    examples: dict[str, Examples]
+    regressions: dict[str, Regression]
+
+
+def study(
+    issues: Iterable[Issue],
+    settings: Settings,
+    embed: Embed,
+    main_source: str | None = None,
+    until: datetime | None = None,
+    progress: Progress = silent,
+) -> Study:
+    last_copies = {identity_hash(*issue.identity, main_source): issue for issue in issues}
+    history = sorted(last_copies.values(), key=lambda issue: issue.filing_order)
+    end = max((last_change(issue).timestamp() + 1 for issue in history), default=0.0)
+    if until:
+        history, end = known_before(history, in_utc(until)), min(end, in_utc(until).timestamp())
+    documents, lines = _read_all(history, progress)
+    vectors = embed(documents)
+    progress("Mapping", 0, 1)
+    index = Index.over(Snapshot.of(history, documents, vectors, lines, fit_area_map(documents, vectors), main_source))
+    catalogue = Catalogue(learn_labels(index, end, settings, load_encoder(settings.encoder)), index.ledgers, settings)
+    progress("Mapping", 1, 1)
+
+    def query_of(row: int) -> Query:
+        return Query(Text(documents[row], vectors[row]), history[row].reporter, index.columns.filed[row], row)
+
+    examples, regressions = gather_examples(index, catalogue, end, query_of, lambda *done: progress("Replaying", *done))
+    return Study(index, end, catalogue, examples, regressions)
+
+
+def fit(studied: Study, settings: Settings, progress: Progress = silent) -> tuple[Trained, dict[str, Trial]]:
+    index, labels, priors = studied.index, studied.catalogue.facts, load_priors()
+    judges, trials = {task: built_in_judge(network) for task, network in priors.items()}, {}
+    with threadpool_limits(1):  # The matrices are small, and a sum's rounding must not depend on the core count.
+        for done, (task, examples) in enumerate(studied.examples.items(), 1):
+            judges[task], trials[task] = fit_judge(task, examples, priors.get(task), index.ledgers.names, labels)
+            progress("Fitting", done, len(studied.examples))
+    trained = Trained(
+        settings=settings,
+        encoder_revision=ONNX_REVISION if is_default(settings.encoder) else None,
+        probes=probe_vectors(settings.encoder),
+        end=studied.end,
+        checkpoint=max(studied.end - 1, 0),
+        snapshot=index.snapshot,
+        labels=labels,
+        regressions=studied.regressions,
+        judges=judges,
+        owners=learn_owners(index, studied.catalogue, studied.end, settings.precision.assignees),
+        forecast_labels=learn_forecast_labels(index, studied.end),
+    )
+    return trained, trials
+
+
+def _read_all(issues: Sequence[Issue], progress: Progress) -> tuple[list[Document], LineCounts]:
+    boilerplate, documents = Boilerplate(LineCounts()), []
+    for done, issue in enumerate(issues, 1):
+        documents.append(read_document(title_as_filed(issue), issue.body, boilerplate, learn=True))
+        if done % 500 == 0 or done == len(issues):
+            progress("Cleaning", done, len(issues))
+    return documents, boilerplate.counts()

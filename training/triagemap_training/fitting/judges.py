@@ -1,0 +1,120 @@
+"""Fit a task's judge: the network, then its calibration and thresholds on the newest issues, held out in time order."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import minimize
+
+from triagemap.arrays import Flags, Floats, Ints
+from triagemap.history.facts import CLASSES, Topic
+from triagemap.scoring.judge import LEADER_FLOOR, Judge, Thresholds, Verdicts, label_contenders
+from triagemap.scoring.scorer import Contests, Network, calibration_inputs, logistic
+from triagemap.signals.labels import LabelFacts
+from triagemap.signals.tasks import ASSIGNEES, DUPLICATES, LABELS
+from triagemap_training.fitting.examples import Examples
+from triagemap_training.fitting.network import Recipe, fit_network, untrained
+from triagemap_training.fitting.thresholds import pick_thresholds
+
+HELD_OUT_ISSUES = {ASSIGNEES: 1_000, LABELS: 1_000, DUPLICATES: 3_000}
+FOLDS = 2
+RECIPES = {ASSIGNEES: Recipe(), LABELS: Recipe(), DUPLICATES: Recipe(own_loss=0.3, recency=0.5)}
+CLASS_RECIPE = Recipe(steps=300, recency=1)
+_UNCALIBRATED = np.array([1.0, 0.0, 0.0])
+_NO_THRESHOLDS = Thresholds([], np.zeros((0, 0)))
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The held-out suggestions that could have been acted on."""
+
+    issues: int
+    rows: Ints
+    confidences: Floats
+    right: Flags
+    groups: list[tuple[str, ...]]
+
+
+def built_in_judge(network: Network) -> Judge:
+    """It ranks and gives confidences, but has no support for any action."""
+    return Judge(network, _UNCALIBRATED, _NO_THRESHOLDS, np.zeros(0), 0, 0.0, 0.0)
+
+
+def fit_judge(
+    task: str, examples: Examples, prior: Network | None, names: list[str], labels: LabelFacts
+) -> tuple[Judge, Trial]:
+    start, recipe = prior or untrained(examples), RECIPES.get(task, CLASS_RECIPE)
+    held, scores = _held_out(examples, start, recipe, HELD_OUT_ISSUES.get(task))
+    contests = held.contests
+    judge = replace(
+        built_in_judge(fit_network(start, examples, recipe)), calibration=_calibration(scores, held.right, contests)
+    )
+    if task in CLASSES:
+        judge = _balanced(judge, scores, held, len(CLASSES[Topic(task)]))
+    verdicts = judge.calibrated(scores, contests)
+    if task not in CLASSES:
+        judge = _with_top_accuracy(judge, task, verdicts, held)
+    proposed = np.flatnonzero(_contenders(task, verdicts, held))
+    chosen = [names[value] for value in held.ids[proposed]] if task in (LABELS, *CLASSES) else [task] * len(proposed)
+    groups = [labels.threshold_groups(name) if task == LABELS else (name,) for name in chosen]
+    trial = Trial(
+        len(np.unique(held.rows)), held.rows[proposed], verdicts.confidences[proposed], held.right[proposed], groups
+    )
+    return replace(judge, thresholds=pick_thresholds(trial.confidences, trial.right, groups)), trial
+
+
+def _held_out(examples: Examples, start: Network, recipe: Recipe, count: int | None) -> tuple[Examples, Floats]:
+    """The newest examples, each scored by a network that learned only from issues filed before it."""
+    firsts = np.flatnonzero(np.diff(examples.rows, prepend=-1))
+    newest = firsts[-count:] if count else firsts[len(firsts) // 2 :]
+    edges = [int(fold[0]) for fold in np.array_split(newest, FOLDS) if len(fold)]
+    scores = [
+        fit_network(start, examples[:edge], recipe).scores(examples.signals[edge:end])
+        for edge, end in zip(edges, [*edges[1:], len(examples)], strict=True)
+    ]
+    return examples[edges[0] :], np.concatenate(scores)
+
+
+def _calibration(scores: Floats, right: Flags, contests: Contests) -> Floats:
+    """Logistic regression that keeps the ranking, fitted where it matters: on the front-runners."""
+    front = contests.log_shares(scores) > np.log(0.05)
+    front[contests.winners(scores)] = True
+    inputs, outcomes = calibration_inputs(scores, contests)[front], right[front]
+    pull = np.array([10.0, 10.0, 1.0])
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        logits, drift = inputs @ weights, weights - _UNCALIBRATED
+        value = np.logaddexp(0, logits).sum() - logits[outcomes].sum() + pull @ drift**2 / 2
+        return value, (logistic(logits) - outcomes) @ inputs + pull * drift
+
+    return np.asarray(minimize(loss, _UNCALIBRATED, jac=True, bounds=[(0.05, None), (0, None), (None, None)]).x)
+
+
+def _contenders(task: str, verdicts: Verdicts, held: Examples) -> Flags:
+    if task == LABELS:
+        return label_contenders(verdicts, held.families)
+    return verdicts.leads & (verdicts.confidences >= (LEADER_FLOOR if task == ASSIGNEES else 0))
+
+
+def _with_top_accuracy(judge: Judge, task: str, verdicts: Verdicts, held: Examples) -> Judge:
+    firsts = Contests.by(held.rows).winners(verdicts.confidences)
+    if task == DUPLICATES:
+        firsts = firsts[held.answerable[firsts]]
+    return replace(judge, cases=len(firsts), accuracy=float(held.right[firsts].sum() / max(len(firsts), 1)))
+
+
+def _balanced(judge: Judge, scores: Floats, held: Examples, classes: int) -> Judge:
+    """Boost rare classes by the power of their rarity that gives the best macro-F1."""
+    truth = held.right.reshape(-1, classes)
+    rarity = (len(truth) + classes) / (truth.sum(axis=0) + 1)
+    commonest = macro_f1(truth, np.broadcast_to(np.arange(classes) == rarity.argmin(), truth.shape))
+    options = [
+        replace(judge, class_boosts=rarity**power, cases=len(truth), baseline=commonest)
+        for power in (0.3, 0.5, 0.7, 0.9)
+    ]
+    f1 = [macro_f1(truth, option.calibrated(scores, held.contests).leads.reshape(truth.shape)) for option in options]
+    return replace(options[int(np.argmax(f1))], accuracy=max(f1))
+
+
+def macro_f1(truth: Flags, guesses: Flags) -> float:
+    """Both have a row an issue and a column a class."""
+    return float(np.mean(2 * (truth & guesses).sum(axis=0) / np.maximum(truth.sum(axis=0) + guesses.sum(axis=0), 1)))

@@ -1,0 +1,55 @@
+"""Ask the index about past issues as of their filing, with the code that answers live ones."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from joblib import Parallel, delayed
+
+from triagemap.arrays import Floats, Ints
+from triagemap.index.index import Index, Snapshot
+from triagemap.signals.labels import Catalogue
+from triagemap.signals.neighbourhood import Query, neighbourhoods
+from triagemap.signals.tasks import candidates_for
+
+_ISSUES_A_JOB = 700
+
+
+class Question(NamedTuple):
+    query: Query
+    opinions: dict[str, Floats | None]
+    """The tasks to replay, each with the regression's opinions as of the filing."""
+
+
+class Replayed(NamedTuple):
+    row: int
+    ids: Ints
+    signals: Floats
+
+
+def replay(
+    snapshot: Snapshot,
+    catalogue: Catalogue,
+    names: Mapping[str, list[str]],
+    questions: list[Question],
+    progress: Callable[[int], None],
+) -> dict[str, list[Replayed]]:
+    jobs = [questions[start : start + _ISSUES_A_JOB] for start in range(0, len(questions), _ISSUES_A_JOB)]
+    parallel = Parallel(n_jobs=-1 if len(jobs) > 3 else 1, return_as="generator", max_nbytes="100K")
+    by_task: dict[str, list[Replayed]] = {}
+    for number, answers in enumerate(parallel(delayed(_answer)(snapshot, catalogue, names, job) for job in jobs), 1):
+        for task, replayed in answers:
+            by_task.setdefault(task, []).append(replayed)
+        progress(min(number * _ISSUES_A_JOB, len(questions)))
+    return by_task
+
+
+def _answer(
+    snapshot: Snapshot, catalogue: Catalogue, names: Mapping[str, list[str]], questions: list[Question]
+) -> list[tuple[str, Replayed]]:
+    answers = []
+    hoods = neighbourhoods(Index.over(snapshot), [question.query for question in questions])
+    for hood, question in zip(hoods, questions, strict=True):
+        for task, opinions in question.opinions.items():
+            candidates = candidates_for(task, hood, catalogue, names.get(task, []), opinions)
+            answers.append((task, Replayed(hood.query.row, candidates.ids, candidates.matrix())))
+    return answers

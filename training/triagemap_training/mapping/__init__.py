@@ -1,0 +1,1 @@
+"""Fit the self-organizing map and name its areas."""
