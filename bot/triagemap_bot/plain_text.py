@@ -1,6 +1,8 @@
 """Make strangers' text safe to print on one line of a terminal or a CI log."""
 
+import json
 import re
+from typing import Any
 
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
@@ -16,3 +18,8 @@ def plain(text: str, limit: int | None = None) -> str:
     # The Actions runner obeys "::" at the start of a line and "##[" anywhere in it.
     line = re.sub("^::", ": :", line).replace("##[", "## [")
     return f"\u2068{line}\u2069" if _RIGHT_TO_LEFT.search(line) else line
+
+
+def json_text(value: object, **options: Any) -> str:
+    """JSON that parses to exactly this value, and commands no runner."""
+    return json.dumps(value, **options).replace("##[", "#\\u0023[")

@@ -1,13 +1,12 @@
 """Talk to the Actions runner: annotations, the job summary and step outputs. Elsewhere, only messages are printed."""
 
-import json
 import os
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
-from triagemap_bot.plain_text import plain
+from triagemap_bot.plain_text import json_text, plain
 
 # The runner drops a whole summary that is over 1 MiB.
 MAX_SUMMARY_BYTES = 1_000_000
@@ -43,6 +42,5 @@ def set_outputs(outputs: Mapping[str, object]) -> None:
     if path := os.environ.get("GITHUB_OUTPUT"):
         with Path(path).open("a", encoding="ascii", newline="\n") as file:
             for name, value in outputs.items():
-                # Later steps may echo a value, and the runner obeys "##[" anywhere in a line.
-                line = json.dumps(value, separators=(",", ":")).replace("##[", "#\\u0023[")
+                line = json_text(value, separators=(",", ":"))
                 file.write(f"{name}={line}\n")

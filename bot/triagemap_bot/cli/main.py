@@ -14,6 +14,7 @@ COMMAND_MODULES = {
     "init": "init",
     "train": "train",
     "suggest": "suggest",
+    "backtest": "backtest",
     "run": "run",
     "sweep": "sweep",
     "import": "import_",

@@ -1,12 +1,12 @@
 """`triagemap suggest`: answer a report, or every unseen issue of a history file, without touching GitHub."""
 
-import json
 from datetime import datetime
 from pathlib import Path
 
 import click
 
 from triagemap_bot.cli.options import Time
+from triagemap_bot.plain_text import json_text
 
 
 @click.command("suggest")
@@ -55,7 +55,7 @@ def command(
         suggestions = iter([model.suggest(title or "", body, reporter, at)])
 
     if as_json:
-        texts = (json.dumps(suggestion.as_json()).replace("##[", "#\\u0023[") for suggestion in suggestions)
+        texts = (json_text(suggestion.as_json()) for suggestion in suggestions)
     elif markdown:
         from triagemap_bot.triage.comment import preview
 

@@ -8,6 +8,8 @@ import numpy as np
 from triagemap.arrays import Floats, Ints
 from triagemap.index.layers import length_of
 
+ADJACENT = 1.1
+"""Units nearer to each other than this are neighbours."""
 _BLOCK = 4096
 
 

@@ -1,7 +1,7 @@
 """What the index holds of every issue, as one array a field."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, get_args
 
@@ -25,6 +25,12 @@ def identity_hash(source: str | None, key: str, main_source: str | None) -> int:
 def other_source(source: str | None, main_source: str | None) -> str | None:
     """None for the main source, whether or not a record names it."""
     return None if source is None or source.lower() == (main_source or "").lower() else source
+
+
+def in_filing_order(issues: Iterable[Issue], main_source: str | None) -> list[Issue]:
+    """Of several copies of an issue, the last counts."""
+    last_copies = {identity_hash(*issue.identity, main_source): issue for issue in issues}
+    return sorted(last_copies.values(), key=lambda issue: issue.filing_order)
 
 
 def reporter_hash(reporter: str | None) -> int:

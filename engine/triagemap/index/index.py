@@ -14,7 +14,7 @@ from triagemap.history.moments import title_as_filed
 from triagemap.history.records import Identity, Issue
 from triagemap.index.areas import AreaMap
 from triagemap.index.cards import Card, Cards
-from triagemap.index.columns import Columns, identity_hash, issue_columns, reporter_hash, text_columns
+from triagemap.index.columns import Columns, identity_hash, in_filing_order, issue_columns, reporter_hash, text_columns
 from triagemap.index.layers import Layer
 from triagemap.index.ledgers import Ledgers
 from triagemap.suggestion import PastIssue
@@ -134,8 +134,7 @@ class Index:
     def caught_up(self, issues: Iterable[Issue], removed: Iterable[Identity], embed: Embed) -> "Index":
         """A new index in which these issues are added or brought up to date, and the removed ones are gone."""
         main_source = self.snapshot.main_source
-        last_copies = {identity_hash(*issue.identity, main_source): issue for issue in issues}
-        changed = sorted(last_copies.values(), key=lambda issue: issue.filing_order)
+        changed = in_filing_order(issues, main_source)
         rows = self.rows_of(issue.identity for issue in changed)
         rows[rows == NOBODY] = len(self) + np.arange(np.sum(rows == NOBODY))
         by_row = dict(zip(rows.tolist(), changed, strict=True))

@@ -33,10 +33,13 @@ class LabelFacts:
     def family_of(self, label: str) -> str | None:
         return evident_family(label) or self.families.get(label)
 
+    def customary_family_of(self, label: str) -> str | None:
+        return family if (family := self.family_of(label)) in self.customary else None
+
     def threshold_groups(self, label: str) -> tuple[str, str]:
         """A label has its own threshold where there is support, and otherwise shares its pool's."""
-        family = self.family_of(label)
-        return f"label {label}", f"family {family}" if family in self.customary else "other labels"
+        family = self.customary_family_of(label)
+        return f"label {label}", f"family {family}" if family else "other labels"
 
 
 class Catalogue:

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from triagemap.history.moments import known_before, last_change, title_as_filed
 from triagemap.history.records import Issue, in_utc
-from triagemap.index.columns import identity_hash
+from triagemap.index.columns import in_filing_order
 from triagemap.index.index import Index, Snapshot, Text
 from triagemap.model.trained import Trained
 from triagemap.settings import Settings
@@ -46,8 +46,7 @@ def study(
     until: datetime | None = None,
     progress: Progress = silent,
 ) -> Study:
-    last_copies = {identity_hash(*issue.identity, main_source): issue for issue in issues}
-    history = sorted(last_copies.values(), key=lambda issue: issue.filing_order)
+    history = in_filing_order(issues, main_source)
     end = max((last_change(issue).timestamp() + 1 for issue in history), default=0.0)
     if until:
         history, end = known_before(history, in_utc(until)), min(end, in_utc(until).timestamp())

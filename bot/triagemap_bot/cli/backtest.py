@@ -1,0 +1,75 @@
+"""`triagemap backtest`: how often the bot would have been right on a history."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from triagemap.errors import TriagemapError
+from triagemap_bot.cli.sources import read_issues, source_options
+from triagemap_bot.plain_text import json_text
+
+_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+
+@click.command("backtest")
+@source_options
+@click.option("--predictions", type=_FILE, help="Write each scored issue's suggestion here, a line of JSON each.")
+@click.option("--html", "page", type=_FILE, help="Write the report here as one page with plots.")
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@click.option("--config", "config_file", type=click.Path(path_type=Path), help="Try the settings of this config.")
+@click.option("--encoder", metavar="NAME", help="Any sentence-transformers model. Needs the `encoders` extra.")
+@click.option(
+    "--model",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Reuse this model folder's embeddings, and keep new ones there. Its model is not changed.",
+)
+@click.option("--peers/--no-peers", default=True, help="Measure the simple methods too (default).")
+def command(
+    predictions: Path | None,
+    page: Path | None,
+    as_json: bool,
+    config_file: Path | None,
+    encoder: str | None,
+    folder: Path | None,
+    peers: bool,
+    **given: Any,
+) -> None:
+    """Replay the newest 30% of a history, and report how often the bot would have been right."""
+    for output in filter(None, (predictions, page)):
+        if not os.access(output.parent, os.W_OK):
+            raise TriagemapError(f"Cannot write {output}: its folder is missing or read-only.")
+        if output.resolve() in (Path(source).resolve() for source in given["sources"]):
+            raise TriagemapError(f"{output} is a source. Choose another file to write to.")
+    from triagemap_bot.cli.progress import show_progress
+    from triagemap_bot.cli.sections import print_sections
+    from triagemap_bot.config import Config, read_config
+    from triagemap_bot.triage.comment import preview
+
+    config = read_config(config_file) if config_file else Config()
+    settings = config.model_copy(update={"encoder": encoder or config.encoder}).settings()
+    history = read_issues(**given)
+    from triagemap_training.backtest import tables
+    from triagemap_training.backtest.judging import judged_cases
+    from triagemap_training.backtest.measures import measure
+    from triagemap_training.fitting.train import previous_model
+    from triagemap_training.fitting.vectors import VectorStore
+
+    with show_progress() as progress:
+        vectors = VectorStore(settings.encoder, folder, previous_model(folder) if folder else None, progress=progress)
+        cases = judged_cases(history.issues, settings, vectors, history.main_source, progress, peers)
+    if predictions:
+        with predictions.open("w", encoding="utf-8") as file:
+            file.writelines(json_text(case.suggestion.as_json()) + "\n" for case in cases)
+    figures = measure(cases, lambda suggestion: bool(preview(suggestion)))
+    if page:
+        from triagemap_training.backtest.page import render_page
+
+        page.write_text(render_page(figures), "utf-8")
+    if as_json:
+        click.echo(json_text(figures))
+    else:
+        click.echo(tables.lead(figures) + "\n")
+        print_sections(tables.sections(figures))
