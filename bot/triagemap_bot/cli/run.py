@@ -2,15 +2,14 @@
 
 import json
 import os
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from triagemap.errors import ModelError, TriagemapError
+from triagemap.errors import TriagemapError
 from triagemap_bot.action import runner
 
 if TYPE_CHECKING:
@@ -68,8 +67,8 @@ def _answer(
 
     with ThreadPoolExecutor(1) as pool:
         # The model loads while GitHub answers. Other events mostly turn out to need none.
-        early = pool.submit(_stored_model, folder) if trigger.reason == "opened" else None
-        load_model = partial(_model, client, repository, folder, early)
+        warming = [pool.submit(_warm_up, folder)] if trigger.reason == "opened" else []
+        load_model = partial(_model, client, repository, folder, warming)
         try:
             outcome = triage_issue(client, repository, trigger, load_model, choose_config=choose, dry_run=dry_run)
         except TriagemapError as error:
@@ -96,7 +95,7 @@ def _answer_missed(client: "GitHubClient", name: str, folder: Path, choose: "Cho
     count = 0
     try:
         repository = read_repository(IssueReader(client, name))
-        load_model = partial(_model, client, name, folder, None)
+        load_model = partial(_model, client, name, folder, [])
         triage = Triage(client, repository, choose(repository), load_model, dry_run=dry_run, catch_up_pages=10)
         for outcome in answer_missed(triage, installed_by(folder)):
             for warning in outcome.warnings:
@@ -137,22 +136,17 @@ def _config(given: "Config | None", repository: "Repository") -> "Config":
     return read_config(Path(CONFIG_PATH)) if not runner.in_actions() and Path(CONFIG_PATH).is_file() else Config()
 
 
-def _stored_model(folder: Path) -> "Model":
+def _warm_up(folder: Path) -> None:
+    """The imports and the encoder are what take time, and they are kept. An error shows again in `_model`."""
     from triagemap import Model
 
-    return Model.load(folder)
+    Model.load(folder)
 
 
 def _model(
-    client: "GitHubClient", repository: str, folder: Path, early: "Future[Model] | None", config: "Config"
+    client: "GitHubClient", repository: str, folder: Path, warming: "list[Future[None]]", config: "Config"
 ) -> "Model":
-    from triagemap_bot.models.freshness import staleness_warning
-
-    with suppress(ModelError):
-        model = early.result() if early else _stored_model(folder)
-        if warning := staleness_warning(folder):
-            runner.warn(warning)
-        return model
+    wait(warming)
     from triagemap_bot.models.recovery import load_or_recover
 
     return load_or_recover(client, repository, folder, config)

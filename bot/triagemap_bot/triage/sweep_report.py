@@ -6,11 +6,10 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from triagemap_training.summary import Section
-
 from triagemap_bot.plain_text import plain
 from triagemap_bot.triage.comment import percent
 from triagemap_bot.triage.sweep import Row, duplicate_groups
+from triagemap_training.summary import Section
 
 
 def as_sections(rows: Sequence[Row]) -> list[Section]:
