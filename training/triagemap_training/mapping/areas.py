@@ -1,56 +1,76 @@
-"""Group the map's units into areas, and name each by the words that set it apart."""
+"""Fit the map, group its units into named areas, and learn how far from every area an issue can lie."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from sklearn.cluster import AgglomerativeClustering
+from threadpoolctl import threadpool_limits
 
-from triagemap.arrays import Ints
-from triagemap.index.areas import AreaMap
+from triagemap.arrays import Floats, Ints
+from triagemap.history.facts import ending_of
+from triagemap.history.records import Issue
+from triagemap.index.areas import ADJACENT, AreaMap
 from triagemap.index.layers import length_of
 from triagemap.text.documents import Document
-from triagemap.text.words import forms, tokens
-from triagemap_training.mapping.som import fit_som
+from triagemap_training.mapping.names import Title, name_areas
+from triagemap_training.mapping.som import FINAL_RADIUS, Som, fit_som, thinned
 
-UNITS_AN_AREA = 12
-WORDS_A_NAME = 3
-FAMILIAR_MARGIN = 0.75
-
-
-def fit_area_map(documents: Sequence[Document], vectors: Ints) -> AreaMap:
-    with_content = [row for row, document in enumerate(documents) if document.has_content]
-    passages = vectors[with_content, 0]
-    weights, positions = fit_som(passages / length_of(passages)[:, None])
-    scale = float(np.abs(weights).max() / 127)
-    neighbours = ((positions[:, None] - positions) ** 2).sum(axis=2) < 1.1
-    clustering = AgglomerativeClustering(max(len(weights) // UNITS_AN_AREA, 2), connectivity=neighbours)
-    area_of_unit = clustering.fit_predict(weights)
-    unnamed = AreaMap(np.rint(weights / scale).astype(np.int8), scale, positions, area_of_unit, [], 0.0)
-    units = unnamed.best_units(passages)
-    headlines = [documents[row].headline for row in with_content]
-    cosines = unnamed.cosines(passages, units)
-    return replace(
-        unnamed,
-        area_names=_names(headlines, area_of_unit[units], int(area_of_unit.max()) + 1),
-        familiar_cosine=FAMILIAR_MARGIN * float(np.quantile(cosines, 0.03)) if len(cosines) else 0.0,
-    )
+UNITS_AN_AREA = 11
+MIN_ISSUES_TO_JUDGE = 10
+FAMILIAR_SHARE = 0.39
+"""An issue is familiar from this share of the usual issue's cosine with its unit."""
+SMALL_HISTORY_DOUBT = 0.55
+"""A short history has not shown all of its subjects yet, which lowers that share."""
 
 
-def _names(headlines: list[str], areas: Ints, count: int) -> list[str]:
-    in_area: list[Counter[str]] = [Counter() for _ in range(count)]
-    spellings: dict[str, str] = {}
-    for headline, area in zip(headlines, areas.tolist(), strict=True):
-        found = {forms(token)[0]: token for token in tokens(headline) if forms(token) and token.isalpha()}
-        in_area[area].update(found.keys())
-        spellings |= found
-    everywhere = sum(in_area, Counter[str]())
-    return [
-        ", ".join(
-            spellings[word].lower()[:24]
-            for word in sorted(words, key=lambda word: -(words[word] ** 2) / (everywhere[word] + 3))[:WORDS_A_NAME]
-        )
-        or "unnamed"
-        for words in in_area
+def fit_area_map(documents: Sequence[Document], vectors: Ints, issues: Sequence[Issue] = ()) -> AreaMap:
+    """Given the documents' issues too, those that were turned down have no say in a name, and no login is one."""
+    rows = [row for row, document in enumerate(documents) if document.has_content]
+    passages = vectors[rows, 0]
+    normalized = passages / length_of(passages)[:, None]
+    with threadpool_limits(1):  # A sum's rounding must not depend on the core count.
+        som = fit_som(normalized)
+        familiar_cosine = _familiar_cosine(som, thinned(normalized))
+    scale = float(np.abs(som.weights).max() / 127) or 1.0
+    area_of_unit = _group(som, len(rows))
+    unnamed = AreaMap(np.rint(som.weights / scale).astype(np.int8), scale, som.positions, area_of_unit, [], 0.0)
+    titles = [
+        Title(documents[row].passage.partition("\n")[0], area)
+        for row, area in zip(rows, area_of_unit[unnamed.best_units(passages)].tolist(), strict=True)
+        if not issues or ending_of(issues[row]) != "declined"
     ]
+    people = {person for issue in issues for person in (issue.reporter, *issue.assignees, *issue.fixers) if person}
+    names = name_areas(titles, int(area_of_unit.max()) + 1, people)
+    return replace(unnamed, area_names=names, familiar_cosine=familiar_cosine)
+
+
+def _group(som: Som, issue_count: int) -> Ints:
+    """Join neighbouring units that are alike. Areas are numbered in the order of their first unit."""
+    count = min(max(round(len(som.weights) / UNITS_AN_AREA), round(len(som.weights) ** 0.5)), issue_count // 8)
+    if count < 2:
+        return np.zeros(len(som.weights), np.int16)
+    neighbours = cdist(som.positions, som.positions) < ADJACENT
+    groups = AgglomerativeClustering(count, connectivity=neighbours).fit_predict(som.weights)
+    first_units = np.unique(groups, return_index=True)[1]
+    return np.asarray(first_units.argsort().argsort()[groups], np.int16)
+
+
+def _held_out_cosines(som: Som, vectors: Floats) -> Floats:
+    """Each issue's cosine with its best unit, had the map not seen it. On a small map that is much lower."""
+    units, pull = som.best_units(vectors), som.pull(FINAL_RADIUS)
+    shares = (pull / (pull @ np.bincount(units, minlength=len(pull))))[units].clip(max=0.99).astype(np.float32)
+    products, squares = vectors @ som.weights.T, (som.weights**2).sum(axis=1)
+    # Without the issue, a unit's weights are (weights - share * vector) / (1 - share).
+    squares = (squares - 2 * shares * products + shares**2) / (1 - shares) ** 2
+    products = (products - shares) / (1 - shares)
+    best = np.arange(len(vectors)), (products - squares / 2).argmax(axis=1)
+    return np.asarray(products[best] / np.sqrt(np.maximum(squares[best], 1e-9)))
+
+
+def _familiar_cosine(som: Som, vectors: Floats) -> float:
+    if len(vectors) < MIN_ISSUES_TO_JUDGE:
+        return -1.0
+    share = FAMILIAR_SHARE - SMALL_HISTORY_DOUBT / len(vectors) ** 0.5
+    return float(share * np.median(_held_out_cosines(som, vectors)))

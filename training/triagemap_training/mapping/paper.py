@@ -1,0 +1,18 @@
+"""The map as Pontejos (2023) trained it, in table 3.5, for comparison with ours."""
+
+import numpy as np
+from minisom import MiniSom
+
+from triagemap.arrays import Floats
+from triagemap_training.mapping.som import Som
+
+SIDE = 15
+LEARNING_RATE = 0.7
+ITERATIONS = 10_000
+
+
+def fit_paper_som(vectors: Floats, seed: int = 0) -> Som:
+    """All that the table leaves out is MiniSom's default: a random start, and a radius of 1."""
+    som = MiniSom(SIDE, SIDE, vectors.shape[1], learning_rate=LEARNING_RATE, topology="hexagonal", random_seed=seed)
+    som.train(vectors[np.random.default_rng(seed).permutation(len(vectors))], ITERATIONS)
+    return Som.of(som)
