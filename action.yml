@@ -62,7 +62,13 @@ runs:
       env:
         MODE: ${{ inputs.mode }}
         PYTHON: ${{ inputs.python }}
-      run: '"$PYTHON" -I "$GITHUB_ACTION_PATH/bot/triagemap_bot/action/setup.py" locate'
+      run: |
+        if command -v "$PYTHON" > /dev/null; then
+          "$PYTHON" -I "$GITHUB_ACTION_PATH/bot/triagemap_bot/action/setup.py" locate
+        else
+          echo "::warning title=triagemap::Python was not found. Name Python 3.11 or newer in the input 'python'."
+          [[ $GITHUB_EVENT_NAME == issue* ]]
+        fi
 
     - id: tools
       name: Restore the libraries

@@ -91,7 +91,10 @@ def install_training_libraries() -> None:
 
 
 def _make_environment(folder: Path, *, with_pip: bool) -> dict[str, str]:
-    venv.create(folder, clear=True, symlinks=os.name != "nt", with_pip=with_pip)
+    try:
+        venv.create(folder, clear=True, symlinks=os.name != "nt", with_pip=with_pip)
+    except SystemExit as error:  # Debian's Python exits where its venv package is missing.
+        raise OSError("This Python cannot make a virtual environment. Install python3-venv.") from error
     return sysconfig.get_paths("venv", {"base": str(folder), "platbase": str(folder)})
 
 
