@@ -88,7 +88,6 @@ runs:
           ${{ steps.locate.outputs.home }}/encoder
           ${{ steps.locate.outputs.home }}/model/generations
           ${{ steps.locate.outputs.home }}/model/current
-          ${{ steps.locate.outputs.home }}/model/trained.json
         key: triagemap-model-${{ github.run_id }}-${{ github.run_attempt }}
         restore-keys: triagemap-model-
 
@@ -186,7 +185,6 @@ runs:
           ${{ steps.locate.outputs.home }}/encoder
           ${{ steps.locate.outputs.home }}/model/generations
           ${{ steps.locate.outputs.home }}/model/current
-          ${{ steps.locate.outputs.home }}/model/trained.json
         key: ${{ steps.model.outputs.cache-primary-key }}
 
     - id: triage

@@ -2,7 +2,6 @@
 
 import io
 import shutil
-import time
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -11,7 +10,6 @@ import pytest
 from triagemap import Model
 from triagemap.history.files import write_history
 from triagemap_bot.config import Config
-from triagemap_bot.models.freshness import staleness_warning
 from triagemap_bot.models.recovery import load_or_recover
 
 
@@ -95,10 +93,3 @@ def test_a_copy_writes_only_the_models_own_files(recover, copy, fake_github, tmp
     assert recover()[0] == 7
     assert not (tmp_path / "outside").exists()
     assert sorted(path.name for path in Path("model").iterdir()) == ["current", "generations"]
-
-
-def test_a_model_is_stale_after_three_days(copy, monkeypatch):
-    assert staleness_warning(Path("copy")) is None
-    later = time.time() + 4 * 86_400
-    monkeypatch.setattr(time, "time", lambda: later)
-    assert "trained 4 days ago" in staleness_warning(Path("copy"))

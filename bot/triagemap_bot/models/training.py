@@ -12,7 +12,6 @@ from triagemap_bot.config import CONFIG_PATH, Config
 from triagemap_bot.config.options import is_login
 from triagemap_bot.github.client import GitHubClient
 from triagemap_bot.models import store_path
-from triagemap_bot.models.freshness import record_training
 from triagemap_bot.models.gathering import Budget, Gatherer, Sources
 from triagemap_bot.models.track_record import track_record
 from triagemap_training.fitting.train import train
@@ -78,7 +77,6 @@ def train_model(
         progress=progress,
         rebuild=rebuild,
     )
-    record_training(folder)
     model = Model.load(folder)
     sections = [*summary.sections(), *_learned_owners(model, config)]
     if gatherer.answered and until is None:
