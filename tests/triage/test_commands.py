@@ -146,6 +146,11 @@ def test_an_event_that_needs_no_answer_imports_no_numeric_library(empty_workflow
     command = [sys.executable, "-X", "importtime", "-m", "triagemap_bot", "run"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert not re.search(r"\| +(numpy|github)$", result.stderr, re.MULTILINE) and fake.requests == []
+    issue = fake.repository.open_issue("B")
+    issue.close()
+    empty_workflow.event.write_text(json.dumps(fake.webhook("edited", issue)))
+    result = subprocess.run([*command, "--model", "model"], capture_output=True, text=True, check=True)
+    assert "closed" in result.stdout and " numpy" not in result.stderr and len(fake.requests) == 1
 
 
 def test_a_sweep_proposes_and_only_labels_when_applied(workflow):
@@ -199,5 +204,4 @@ def test_bitcoin_from_sync_to_label(empty_workflow):
     )
     for _ in range(2):
         workflow.run(issue)
-    print(said(issue), workflow.summary.read_text()[-6000:])
     assert "migrat" in said(issue).lower() and "Wallet" in issue.labels

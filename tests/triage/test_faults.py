@@ -93,6 +93,16 @@ def test_an_issue_that_is_locked_or_gone_is_skipped(bot, fate, on):
     assert not any(each.comments or each.labels for each in (issue, *other.issues.values()))
 
 
+def test_an_issue_transferred_in_has_its_comment_brought_up_to_date(bot):
+    answered = bot.answer()
+    elsewhere = bot.fake.add_repository("example/other").open_issue(answered.title, answered.body)
+    elsewhere.comment(answered.comments[0].body, answered.comments[0].actor)
+    issue = elsewhere.transfer(bot.repository)
+    bot.says(similar=(match(2),))
+    bot.run(issue)
+    assert "[#2]" in said(issue)
+
+
 def test_a_renamed_repository_is_answered_under_its_new_name(bot):
     bot.model.main_source = "example/project"
     bot.repository.rename("example/renamed")

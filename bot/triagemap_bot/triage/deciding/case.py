@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Literal, Protocol
 
-from triagemap.history.facts import FILING_SECONDS
 from triagemap.history.records import Event, is_bot
 from triagemap.history.vocabulary import label_prefix
 from triagemap.suggestion import Person, Suggestion
@@ -44,6 +43,8 @@ class Case(Occasion):
         return self.model.family_of(label) or label_prefix(label)
 
     def at_filing(self, event: Event) -> bool:
+        from triagemap.history.facts import FILING_SECONDS  # It brings numpy, which a skipped issue never needs.
+
         return event.at - self.issue.created_at <= timedelta(seconds=FILING_SECONDS)
 
     @cached_property

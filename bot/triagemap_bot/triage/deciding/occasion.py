@@ -75,7 +75,8 @@ class Occasion:
         if not self.live.own_comments:
             too_late = self.trigger.reason == "missed" and any(map(self.by_someone_else, self.issue.events))
             return self.whole_job and not too_late and not any(map(self.repository.is_viewer, self.live.silenced))
-        return self.marker.text != self.digest or self.trigger.reason == "swept"
+        transferred = self.marker.issue != self.issue.key
+        return transferred or self.marker.text != self.digest or self.trigger.reason == "swept"
 
     @property
     def moment(self) -> datetime:

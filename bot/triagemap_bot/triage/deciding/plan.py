@@ -45,6 +45,7 @@ def decide(case: Case) -> Plan:
         elif comment is None and answered:
             comment = RECORD_ONLY if _is_record_only(case) else WITHDRAWN
         record = {
+            "issue": case.issue.key,
             "suggested_labels": tuple(label.name for label in shown.labels),
             "suggested_people": tuple(person.name for person in shown.people),
             "similar": tuple(short_name(match.issue).removeprefix("#") for match in shown.similar),
