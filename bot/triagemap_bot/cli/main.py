@@ -17,7 +17,9 @@ COMMAND_MODULES = {
     "backtest": "backtest",
     "run": "run",
     "sweep": "sweep",
+    "serve": "serve",
     "import": "import_",
+    "compare": "compare",
 }
 
 

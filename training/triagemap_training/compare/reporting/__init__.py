@@ -1,0 +1,1 @@
+"""From a grid's scores to statistics, findings and files."""

@@ -1,0 +1,69 @@
+"""Say in a sentence which representation won, and how to train with it."""
+
+import json
+import shlex
+from collections.abc import Sequence
+
+import pandas as pd
+
+from triagemap.text.encoders import is_default
+from triagemap_training.compare.grid import TIME, Grid
+from triagemap_training.compare.reporting.analysis import METRICS, Contest, mean_table
+from triagemap_training.compare.reporting.statistics import ALPHA, Comparison
+
+SPLIT_TITLES = {"time": "time order", "paper": "the paper's split"}
+
+
+def finding(contests: Sequence[Contest]) -> str:
+    deciding, ranks = _deciding(contests)
+    if len(ranks) < 2:
+        return "Fewer than two representations were scored throughout, so none is ranked."
+    (best, second), where = ranks.index[:2], f"In {SPLIT_TITLES[deciding[0].split]}"
+    if ranks[best] == ranks[second]:
+        return f"{where}, {best} and {second} share first place among {len(ranks)} representations."
+    if len(deciding) == 1:
+        metric = deciding[0].metrics[0]
+        means = mean_table(deciding[0].cells, "dataset", "method", metric).mean()
+        detail = f"{METRICS[metric]}: {means[best]:.3f} against {means[second]:.3f}"
+    else:
+        wins = sum(contest.main.mean_ranks[best] == min(contest.main.mean_ranks.values()) for contest in deciding)
+        detail = f"first on {wins} of {len(deciding)} tasks"
+    tested = [found for contest in deciding if (found := _differ(contest.main, best, second)) is not None]
+    if not tested:
+        verdict = "but there are too few data sets to rule out chance"
+    elif not any(tested):
+        verdict = "but that lead is not significant"
+    else:
+        verdict = "and that lead is significant" + f" on {sum(tested)} of them" * (len(deciding) > 1)
+    return f"{where}, {best} ranks first of {len(ranks)} representations, ahead of {second} ({detail}), {verdict}."
+
+
+def setting(contests: Sequence[Contest], grid: Grid) -> list[str]:
+    """Sentences on the winner, if `train` can use it."""
+    _, ranks = _deciding(contests)
+    won = len(ranks) > 1 and ranks.iloc[0] < ranks.iloc[1]
+    winner = next((each for each in grid.representations if won and each.label == ranks.index[0]), None)
+    if not winner or winner.kind != "sbert":
+        return []
+    line = f"encoder: {json.dumps(winner.origin, ensure_ascii=False)}"
+    if is_default(winner.origin):
+        return [f"`triagemap train` already uses the winner. Its setting is the default, {line}"]
+    return [
+        f"To train with the winner, put this line in your config: {line}",
+        f"Check it first, since triagemap also reads words: triagemap backtest SOURCE --encoder {shlex.quote(winner.origin)}",
+    ]
+
+
+def _deciding(contests: Sequence[Contest]) -> tuple[Sequence[Contest], pd.Series]:
+    """The time-ordered contests if there are any, and the mean ranks over them, best first."""
+    deciding = [contest for contest in contests if contest.split == TIME] or contests
+    ranks = pd.DataFrame([contest.main.mean_ranks for contest in deciding]).dropna(axis="columns")
+    return deciding, ranks.mean().round(10).sort_values(kind="stable")
+
+
+def _differ(comparison: Comparison, best: str, second: str) -> bool | None:
+    """Whether `best` is significantly ahead here. None where no test could be made."""
+    pair, ahead = comparison.pair(best, second), comparison.mean_ranks[best] < comparison.mean_ranks[second]
+    if pair and pair.nemenyi_p is not None and comparison.friedman_p is not None:
+        return ahead and max(pair.nemenyi_p, comparison.friedman_p) < ALPHA
+    return ahead and pair.wilcoxon_p < ALPHA if pair and pair.wilcoxon_p is not None else None

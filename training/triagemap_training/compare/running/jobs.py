@@ -1,0 +1,90 @@
+"""A job is a function with its arguments, named by their content. Running one measures it, and never raises."""
+
+import gc
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
+from importlib.metadata import version
+from typing import Any
+
+import joblib
+import psutil
+
+from triagemap.errors import TriagemapError
+
+Values = dict[str, Any]
+"""Arrays and numbers by name."""
+
+# Raise it when a job's function gives other results for the same arguments.
+FORMAT_VERSION = 1
+_RELEASE = version("triagemap")
+_SECONDS_BETWEEN_SAMPLES = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    function: Callable[..., Values]
+    arguments: tuple[Any, ...]
+    needs: tuple["Job", ...] = ()
+    """The values of these jobs follow the arguments."""
+    libraries: tuple[str, ...] = ()
+    """Imported before the measuring starts, or whichever job came first would pay for them."""
+    issues: int = 0
+    """How many it encodes, to relate its cost to."""
+
+    @cached_property
+    def key(self) -> str:
+        content = FORMAT_VERSION, _RELEASE, self.function.__name__, self.arguments, [job.key for job in self.needs]
+        return str(joblib.hash(content, "sha1"))
+
+
+@dataclass
+class Result:
+    values: Values = field(default_factory=dict)
+    seconds: float = 0.0
+    """Of processor time."""
+    mebibytes: float = 0.0
+    """How far the process's resident memory rose."""
+    error: str = ""
+
+
+def perform(
+    key: str, function: Callable[..., Values], arguments: tuple[Any, ...], libraries: tuple[str, ...]
+) -> tuple[str, Result]:
+    result = Result()
+    try:
+        for library in libraries:
+            import_module(library)
+        with _measuring(result):
+            result.values = function(*arguments)
+    except TriagemapError as error:
+        result.error = str(error)
+    except Exception as error:  # Whatever a library raises belongs in the report, beside the cells that worked.
+        result.error = f"{type(error).__name__}: {error}"
+    return key, result
+
+
+@contextmanager
+def _measuring(result: Result) -> Iterator[None]:
+    process, finished = psutil.Process(), threading.Event()
+    gc.collect(1)
+    before, started = process.memory_info().rss, time.process_time()
+
+    def sample() -> None:
+        last = False
+        while not last:
+            last = finished.wait(_SECONDS_BETWEEN_SAMPLES)
+            result.mebibytes = max(result.mebibytes, (process.memory_info().rss - before) / 2**20)
+
+    sampler = threading.Thread(target=sample, daemon=True)
+    sampler.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        sampler.join()
+        result.seconds = time.process_time() - started

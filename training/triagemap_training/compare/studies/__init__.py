@@ -1,0 +1,1 @@
+"""The two papers' studies, each as a list of cells."""
