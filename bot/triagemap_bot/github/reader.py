@@ -115,9 +115,10 @@ class IssueReader:
         since: datetime | None = None,
         after: str | None = None,
         only_open: bool = False,
+        size: int = PAGE_SIZE,
     ) -> Iterator[Page]:
         """GitHub kills a query after 10 s, or answers a part of it. Such a page is asked again at half the size."""
-        size, good_pages = PAGE_SIZE, 0
+        good_pages = 0
         while True:
             self._before_request(max(1, size // ISSUES_PER_POINT))
             variables = {"size": size, "after": after, "order": order, "since": since and since_argument(since)}

@@ -87,17 +87,20 @@ class Repository:
 
 
 def read_repository(reader: IssueReader) -> Repository:
-    return _read(reader, None)[0]
+    return read_repository_with(reader, None)[0]
 
 
 def read_repository_and_issue(reader: IssueReader, number: int) -> tuple[Repository, LiveIssue]:
-    repository, node = _read(reader, number)
-    if node is None:
+    repository, live = read_repository_with(reader, number)
+    if live is None:
         raise IssueGoneError(f"Issue {number} was deleted or transferred.")
-    return repository, reader.complete(node)
+    return repository, live
 
 
-def _read(reader: IssueReader, number: int | None, attempts: int = 2) -> tuple[Repository, IssueNode | None]:
+def read_repository_with(
+    reader: IssueReader, number: int | None, attempts: int = 2
+) -> tuple[Repository, LiveIssue | None]:
+    """The issue is None where no number is given, or where it is gone."""
     reply = reader.query(_QUERY, {"number": number or 0, "withIssue": number is not None})
     hidden = [each for each in reply.errors if each.kind == "FORBIDDEN" and _FILES.keys() & set(each.path or ())]
     try:
@@ -105,7 +108,7 @@ def _read(reader: IssueReader, number: int | None, attempts: int = 2) -> tuple[R
     except UnavailableError:
         if attempts == 1:
             raise
-        return _read(reader, number, attempts - 1)
+        return read_repository_with(reader, number, attempts - 1)
     start = parse(_Start, reply.data)
     found = start.repository
     owners = found.github_owners or found.root_owners or found.docs_owners
@@ -119,4 +122,4 @@ def _read(reader: IssueReader, number: int | None, attempts: int = 2) -> tuple[R
         config_file=found.config or found.config_yaml,
         hidden_files=tuple(hidden),
     )
-    return repository, found.issue
+    return repository, found.issue and reader.complete(found.issue)

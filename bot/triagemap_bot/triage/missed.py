@@ -26,10 +26,11 @@ def installed_by(folder: Path) -> datetime | None:
     return datetime.fromtimestamp(int(pointer.stat().st_mtime), UTC) if pointer.is_file() else None
 
 
-def recent_issues(triage: Triage, installed: datetime | None) -> list[LiveIssue]:
+def recent_issues(triage: Triage, installed: datetime | None, changed_since: datetime | None = None) -> list[LiveIssue]:
     """The open issues of the last days that were filed since installation, oldest first."""
     now, recent = triage.now, []
-    for page in triage.reader.pages(queries.NEWEST_FIRST, since=now - LOOK_BACK, only_open=True):
+    changed_since = max(now - LOOK_BACK, changed_since or now - LOOK_BACK)
+    for page in triage.reader.pages(queries.NEWEST_FIRST, since=changed_since, only_open=True):
         young = [live for live in page.issues if now - live.issue.created_at <= LOOK_BACK]
         recent += young
         if len(young) < len(page.issues):

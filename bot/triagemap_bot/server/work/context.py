@@ -1,0 +1,70 @@
+"""The parts that jobs and routes work with, and the steps that several kinds of job share."""
+
+import shutil
+import time
+from dataclasses import dataclass
+
+from triagemap_bot.config import Config
+from triagemap_bot.github.client import GitHubClient
+from triagemap_bot.github.errors import NotFoundError
+from triagemap_bot.github.issue_parsing import LiveIssue
+from triagemap_bot.github.payloads import RestRepository, parse
+from triagemap_bot.github.reader import IssueReader
+from triagemap_bot.github.repository import Repository, read_repository_with
+from triagemap_bot.server.access import Access
+from triagemap_bot.server.logs import log
+from triagemap_bot.server.queueing.jobs import Job, Kind
+from triagemap_bot.server.queueing.queue import JobQueue
+from triagemap_bot.server.registry import Registry, Served
+from triagemap_bot.server.settings import ServerSettings
+from triagemap_bot.server.shelf import Shelf
+from triagemap_bot.server.work.trainer import Trainer
+from triagemap_bot.triage.flow import own_config
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: ServerSettings
+    access: Access
+    registry: Registry
+    queue: JobQueue
+    shelf: Shelf
+    trainer: Trainer
+
+    def config_of(self, repository: Repository) -> Config:
+        """A repository must not choose what the server downloads or which of its folders it loads."""
+        return own_config(repository).model_copy(update={"encoder": self.settings.encoder})
+
+    def request_training(self, served: Served | Job, *, urgent: bool = False, every: float = 600) -> None:
+        """Requests within the same `every` seconds make one job."""
+        key = f"train:{urgent}:{every}:{int(time.time() // every)}"
+        self.queue.add(job_for("train", served, urgent=urgent), key)
+
+    def forget(self, repository: int) -> None:
+        """The row goes last, so that a crash halfway leaves the repository to be forgotten again."""
+        self.queue.delete_jobs_of(repository)
+        shutil.rmtree(self.settings.model_folder(repository), ignore_errors=True)
+        self.registry.remove(repository)
+        self.shelf.drop_outdated()
+        log("repository forgotten", repository_id=repository)
+
+
+def job_for(kind: Kind, served: Served | Job, **fields: object) -> Job:
+    repository = served.id if isinstance(served, Served) else served.repository
+    home = {"repository": repository, "name": served.name, "installation": served.installation}
+    return Job.model_validate({"kind": kind, **home, **fields})
+
+
+def locate(client: GitHubClient, job: Job) -> tuple[Repository, LiveIssue | None]:
+    """The job's repository as it is now, and its issue. The name may be out of date, or another's by now."""
+    number = job.trigger.number if job.trigger else None
+    try:
+        found = read_repository_with(IssueReader(client, job.name), number)
+    except NotFoundError:
+        found = None
+    if found is None or found[0].id != job.repository:
+        current = parse(
+            RestRepository, client.rest("GET", f"/repositories/{job.repository}", permission="metadata: read").body
+        )
+        found = read_repository_with(IssueReader(client, current.full_name), number)
+    return found
