@@ -17,6 +17,7 @@ COMMAND_MODULES = {
     "backtest": "backtest",
     "run": "run",
     "sweep": "sweep",
+    "map": "map",
     "serve": "serve",
     "import": "import_",
     "compare": "compare",

@@ -24,13 +24,13 @@ MIN_SPAN = 0.05
 _LINKS_AND_MENTIONS = re.compile(r"\S*(?:://|@|www\.|\.(?:com|org|net|io|ru|cn|xyz|top|info|app|me|gg)\b)\S*", re.I)
 _BREAKS = re.compile(r"[^\w\s.:#+-]|[.:-](?!\w|:)")
 _NAMEABLE = re.compile(r"[^\W\d_](?:\w|-|\+|#){1,23}")
-_FILLER = """able actual add added allow appear aren available bad behavior behaviour better broken bug case cause change
-check consider correct correctly create default describe description didn different doesn don enable ensure error
-exception exist expected fail failure feature fix getting given good got happen help hello idea implement implementation
-improve incorrect incorrectly instead invalid isn issue let like longer look make missing multiple need new non npe ok
-old option possible prevent problem properly proposal provide question really related remove report reproduce request result
-return right run running set shouldn showing shown step suggestion summary support thank thing throw thrown title try
-trying unable unexpected update use used user using value want way won work wrong"""
+_FILLER = """able actual add added allow appear aren available bad behavior behaviour better broken bug case cause
+change check consider correct correctly create default describe description didn different doesn don enable ensure
+error exception exist expected fail failure feature fix getting given good got happen help hello idea implement
+implementation improve incorrect incorrectly instead invalid isn issue let like longer look make missing multiple need
+new non npe ok old option possible prevent problem properly proposal provide question really related remove report
+reproduce request result return right run running set shouldn showing shown step suggestion summary support thank
+thing throw thrown title try trying unable unexpected update use used user using value want way won work wrong"""
 _UNTELLING = frozenset(form for word in (*_FILLER.split(), *ENGLISH_STOP_WORDS) for form in forms(word))
 
 Term = tuple[str, ...]
