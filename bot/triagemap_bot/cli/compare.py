@@ -134,7 +134,8 @@ def _run(
     names = (*whole_grid, *names) if full else names or ("tfidf", "sbert")
     representations = tuple(parse_representation(name, mlm_steps) for name in names)
     fields |= {"representations": representations, "splits": splits or choices.SPLITS, "product": product}
-    grid = Grid(**{name: tuple(dict.fromkeys(v)) if isinstance(v, tuple) else v for name, v in fields.items()})
+    fields |= {name: tuple(dict.fromkeys(chosen)) for name, chosen in fields.items() if isinstance(chosen, tuple)}
+    grid = Grid(**fields)
     _require_extra(grid.representations)
     if any(out.resolve().is_relative_to(Path(source).resolve()) for source in sources):
         raise TriagemapError(f"--out {out} lies in one of the sources. Choose a place outside them.")

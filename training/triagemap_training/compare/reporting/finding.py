@@ -50,7 +50,7 @@ def setting(contests: Sequence[Contest], grid: Grid) -> list[str]:
         return [f"`triagemap train` already uses the winner. Its setting is the default, {line}"]
     return [
         f"To train with the winner, put this line in your config: {line}",
-        f"Check it first, since triagemap also reads words: triagemap backtest SOURCE --encoder {shlex.quote(winner.origin)}",
+        f"Try it in the whole bot first: triagemap backtest SOURCE --encoder {shlex.quote(winner.origin)}",
     ]
 
 

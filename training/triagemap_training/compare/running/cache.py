@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from triagemap_training.compare.running.jobs import Result
+from triagemap_training.compare.running.jobs import Result, Values
 
 _COST = "_cost"
 
@@ -27,9 +27,10 @@ class Cache:
 
     def put(self, key: str, result: Result) -> None:
         partial = self._folder / f"{uuid.uuid4().hex}.partial"
+        values: Values = result.values | {_COST: [result.seconds, result.mebibytes]}
         try:
             with partial.open("wb") as file:
-                np.savez(file, **result.values | {_COST: [result.seconds, result.mebibytes]})
+                np.savez(file, **values)
             partial.replace(self._folder / f"{key}.npz")
         finally:
             partial.unlink(missing_ok=True)

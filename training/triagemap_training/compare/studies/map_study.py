@@ -94,7 +94,7 @@ def unit_scores(training_units: Ints, known: Owners, test_units: Ints, wanted: O
         "accuracy_at_1": np.mean(tied_shares > 0),
         "strict_accuracy_at_1": tied_shares.mean(),
         "accuracy_at_bmu": np.count_nonzero(precisions) / len(wanted),
-        "precision": np.mean(precisions or [0]),
+        "precision": np.mean(precisions) if precisions else 0,
     }
 
 
