@@ -6,7 +6,6 @@ from zipfile import ZipFile
 import pytest
 
 from tests.action.act import Act, ending_yesterday
-from triagemap_bot.cli.main import COMMAND_MODULES
 
 pytestmark = pytest.mark.slow
 HOSTILE = '$(touch pwned) `touch pwned` "; touch pwned; " ::error::pwned ##[error]pwned'
@@ -19,8 +18,7 @@ def test_the_life_of_an_installation(program, fake_github, made_up, tmp_path):
     fake_github.load(ending_yesterday(made_up()))
     repository = fake_github.repository
     repository.files[".github/triagemap.yml"] = "owners:\n  needs-design: example-dev-2"
-    map_page = "artifact" if "map" in COMMAND_MODULES else None
-    act = Act(tmp_path, fake_github, model_copy=True, map_page=map_page)
+    act = Act(tmp_path, fake_github, model_copy=True, map_page="artifact")
 
     def passes(run):
         assert run.passed, run.log
@@ -35,8 +33,7 @@ def test_the_life_of_an_installation(program, fake_github, made_up, tmp_path):
     run = passes(act.train(rebuild="true"))
     assert [path.name.split("-")[1] for path in act.caches()] == ["history", "model", "tools", "training"]
     assert "triagemap training" in run.summary
-    if map_page:
-        assert "map/index.html" in ZipFile(act.store / "triagemap-map.zip").namelist()
+    assert "map/index.html" in ZipFile(act.store / "triagemap-map.zip").namelist()
     assert fake_github.writes == []
 
     # An opened issue is answered from two of them, and its text stays text.

@@ -99,7 +99,9 @@ def test_no_expression_is_pasted_into_a_script():
 
 
 def test_the_actions_pins_meet_the_projects_requirements():
-    text = "".join((ROOT / "requirements" / name).read_text() for name in ("answering.txt", "training.txt"))
+    text = "".join(
+        (ROOT / "requirements" / name).read_text() for name in ("answering.txt", "training.txt", "image.txt")
+    )
     pins = re.findall(r"(?m)^([\w.-]+)==(\S+)", text)
     assert "://" not in text
     for wanted in map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]):
