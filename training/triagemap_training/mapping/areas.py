@@ -9,7 +9,7 @@ from sklearn.cluster import AgglomerativeClustering
 from threadpoolctl import threadpool_limits
 
 from triagemap.arrays import Floats, Ints
-from triagemap.history.facts import ending_of
+from triagemap.history.facts import Topic, ending_of, facts_of
 from triagemap.history.records import Issue
 from triagemap.index.areas import ADJACENT, AreaMap
 from triagemap.index.layers import length_of
@@ -39,11 +39,18 @@ def fit_area_map(documents: Sequence[Document], vectors: Ints, issues: Sequence[
     titles = [
         Title(documents[row].passage.partition("\n")[0], area)
         for row, area in zip(rows, area_of_unit[unnamed.best_units(passages)].tolist(), strict=True)
-        if not issues or ending_of(issues[row]) != "declined"
+        if not issues or _has_a_say(issues[row])
     ]
     people = {person for issue in issues for person in (issue.reporter, *issue.assignees, *issue.fixers) if person}
     names = name_areas(titles, int(area_of_unit.max()) + 1, people)
     return replace(unnamed, area_names=names, familiar_cosine=familiar_cosine)
+
+
+def _has_a_say(issue: Issue) -> bool:
+    ending = ending_of(issue)
+    if ending == "completed" and not issue.assignees:  # Spam is often closed as completed.
+        return (Topic.KIND, "junk") not in (fact[:2] for fact in facts_of(issue))
+    return ending != "declined"
 
 
 def _group(som: Som, issue_count: int) -> Ints:

@@ -17,20 +17,21 @@ TERMS_A_NAME = 3
 MAX_NAME_LENGTH = 40
 MAX_TITLES_AN_AREA = 1_500
 MIN_TITLES = 3
-PHRASE_BONUS = 1.8
+PHRASE_BONUS = 1.4
 # A term is a burst, such as a wave of spam, unless it spans this share of the history.
 MIN_SPAN = 0.05
 
 _LINKS_AND_MENTIONS = re.compile(r"\S*(?:://|@|www\.|\.(?:com|org|net|io|ru|cn|xyz|top|info|app|me|gg)\b)\S*", re.I)
 _BREAKS = re.compile(r"[^\w\s.:#+-]|[.:-](?!\w|:)")
 _NAMEABLE = re.compile(r"[^\W\d_](?:\w|-|\+|#){1,23}")
-_FILLER = """able actual add added allow appear aren available bad behavior behaviour better broken bug case cause
-change check consider correct correctly create default describe description didn different doesn don enable ensure
-error exception exist expected fail failure feature fix getting given good got happen help hello idea implement
-implementation improve incorrect incorrectly instead invalid isn issue let like longer look make missing multiple need
-new non npe ok old option possible prevent problem properly proposal provide question really related remove report
-reproduce request result return right run running set shouldn showing shown step suggestion summary support thank
-thing throw thrown title try trying unable unexpected update use used user using value want way won work wrong"""
+_FILLER = """able actual add added allow appear aren available away bad behavior behaviour better bring broken bug
+case cause change check close consider correct correctly create default describe description didn different doesn don
+enable ensure error exception exist expected fail failure feature fix functionality getting given good got happen
+hello help idea ignore implement implementation important improve incorrect incorrectly instead invalid isn issue let
+like long longer look make missing multiple need new non npe offer ok old open option possible prevent problem
+properly proposal provide question really related remove report reproduce request result return right run running set
+shouldn show showing shown step suggestion summary support thank thing throw thrown title try trying unable unexpected
+update use used user using value want way won work wrong"""
 _UNTELLING = frozenset(form for word in (*_FILLER.split(), *ENGLISH_STOP_WORDS) for form in forms(word))
 
 Term = tuple[str, ...]
@@ -48,6 +49,7 @@ class _Use(NamedTuple):
 
 def name_areas(titles: Sequence[Title], area_count: int, people: Collection[str]) -> list[str]:
     """One name an area, all different. Titles come in filing order."""
+    titles = list({title.text.casefold(): title for title in reversed(titles)}.values())[::-1]  # Copies count once.
     uses = _uses_by_area(titles, area_count, {person.lower() for person in people})
     sizes = Counter(title.area for title in titles)
     everywhere = Counter[Term]()

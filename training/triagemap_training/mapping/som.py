@@ -76,17 +76,19 @@ def _principal_plane(vectors: Floats) -> Som:
     mean = vectors.mean(axis=0)
     scores, _, axes = np.linalg.svd(vectors - mean, full_matrices=False)
     axes = axes[:2] * np.where(scores[0, :2] < 0, 1, -1)[:, None]  # The oldest issue fixes each axis's sign.
-    return Som((mean + 0.3 * _centred(positions) @ axes).astype(np.float32), positions)
+    return Som((mean + 0.3 * relative_places(positions) @ axes).astype(np.float32), positions)
 
 
 def _stretched(som: Som, side: int) -> Som:
     """The same surface, sampled by a finer grid."""
     positions = _grid(side)
-    shares = np.exp(-2 * len(som.positions) * cdist(_centred(positions), _centred(som.positions), "sqeuclidean"))
+    apart = cdist(relative_places(positions), relative_places(som.positions), "sqeuclidean")
+    shares = np.exp(-2 * len(som.positions) * apart)
     return Som((shares @ som.weights / shares.sum(axis=1, keepdims=True)).astype(np.float32), positions)
 
 
-def _centred(positions: Floats) -> Floats:
+def relative_places(positions: Floats) -> Floats:
+    """Centred, and as shares of the map's width and height, so that grids of different sizes compare."""
     return np.asarray((positions - positions.mean(axis=0)) / np.ptp(positions, axis=0))
 
 

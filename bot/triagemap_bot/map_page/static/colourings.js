@@ -35,13 +35,14 @@ function areaHues() {
 const COLOURINGS = {
   areas: {
     title: "Areas",
+    withHits: true,
     paint() {
       const hues = areaHues();
       return {
         soft: true,
-        fill: (unit) => (darkScheme.matches ? d3.hcl(hues[units.area[unit]], 22, 33) : d3.hcl(hues[units.area[unit]], 20, 88)),
+        fill: (unit) => (darkScheme.matches ? d3.hcl(hues[units.area[unit]], 22, 33) : d3.hcl(hues[units.area[unit]], 23, 86)),
         describe: () => null,
-        legend: [note("Similar issues lie close together. The inner hexagon grows with the number of issues.")],
+        legend: [note("Similar issues lie close together. The pale centre of a unit grows with its hits: the issues in it.")],
       };
     },
   },
@@ -107,6 +108,7 @@ const COLOURINGS = {
   },
   distance: {
     title: "U-matrix",
+    withHits: true,
     paint() {
       const scale = d3.scaleSequential(d3.extent(units.distance), d3.interpolateViridis);
       const caption = "Mean distance to the neighbouring units: bright ridges part one subject from another";
@@ -115,6 +117,7 @@ const COLOURINGS = {
   },
   error: {
     title: "Quantization error",
+    withHits: true,
     paint() {
       const scale = d3.scaleSequential(d3.extent(units.error, (error) => error ?? undefined), d3.interpolateMagma);
       return graded(units.error, scale, d3.format(".3f"), "Mean distance of a unit's issues from it: bright units are mixed");

@@ -60,6 +60,7 @@ class Period {
   constructor(from, to) {
     this.from = from;
     this.to = to;
+    this.days = { from: from > -Infinity ? from : firstFiled, to: to < Infinity ? to - DAY : lastFiled };
     this.issues = filedBetween(from, to);
     this.byUnit = byUnit(this.issues);
 

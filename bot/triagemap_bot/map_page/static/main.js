@@ -97,7 +97,7 @@ function listen() {
   }
   byId("colour").onchange = ({ target }) => go({ colour: target.value });
   byId("person").onchange = ({ target }) => go({ ...NOTHING_CHOSEN, q: null, report: null, person: target.value });
-  for (const name of ["hits", "names"]) byId(name).onchange = ({ target }) => go({ [name]: target.checked ? null : "off" });
+  for (const name of ["hits", "names"]) byId(name).onchange = ({ target }) => go({ [name]: target.checked ? "on" : "off" });
   byId("search").onsubmit = (event) => {
     event.preventDefault();
     lastSearch = {};

@@ -15,14 +15,14 @@ function overviewPage({ period }) {
     `${counted(recent, "issue")} in ${duration(period.recentHours)}, where ${number(Math.round(expected))} would be usual`,
   );
   return [
-    heading(isNow ? "The whole tracker" : `${byId("from").value} to ${byId("to").value}`),
+    heading(isNow ? "The whole tracker" : `${day(period.days.from)} to ${day(period.days.to)}`),
     figures(period.issues, period),
     section(isNow ? "Heating up now" : "Heating up in this range", heating.length
       ? rows("heating", heating, heatingRow, 4)
       : quiet(period.hasBaseline ? "No area is growing clearly faster than the rest." : "There is too little history to compare.")),
     section("Knowledge at risk", risks.length
       ? rows("risks", risks, (risk) => areaRow(risk.area, null, riskWords(risk)), 4)
-      : quiet(people.length ? "No area with enough fixes to tell rests on one person, or on people who have left." : "The history names no fixers yet.")),
+      : quiet(people.length ? "No area is known to rest on one person, or on people who have left." : "The history names no fixers yet.")),
     section("Areas", rows("areas", sizes, ([area, some]) => (
       areaRow(area, `${number(openCount(some))} open of ${number(some.length)}`)), areas.length)),
   ];

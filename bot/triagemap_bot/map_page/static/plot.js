@@ -11,7 +11,7 @@ function hexagon([x, y], size) {
 
 function disc([x, y], size) {
   const path = d3.path();
-  path.arc(x, y, 0.32 * size, 0, 2 * Math.PI);
+  path.arc(x, y, 0.26 * size, 0, 2 * Math.PI);
   return `${path}`;
 }
 
@@ -35,12 +35,11 @@ class Plot {
     this.shape = (unit, size = 1) => (this.isGraph ? disc : hexagon)(this.places[unit], size);
     this.svg = d3.select(byId(layout)).append("svg").attr("tabindex", 0).attr("role", "application")
       .attr("aria-label", "The map. Arrow keys move between units, Enter opens one, and Escape closes it.");
-    this.world = this.svg.append("g");
     this.layers = {};
-    for (const name of ["edge", "unit", "hit", "borders", "outline", "fixes", "rank", "chosen", "cursor"]) {
-      this.layers[name] = this.world.append("g");
-    }
+    const addLayers = (...names) => names.forEach((name) => (this.layers[name] = this.svg.append("g")));
+    addLayers("edge", "unit", "hit", "borders", "outline");
     this.names = this.svg.append("g").attr("aria-hidden", true);
+    addLayers("fixes", "rank", "chosen", "cursor");
     if (this.isGraph) this.drawEdges();
     else this.paths("borders", [everyUnit], borders);
     this.cells = this.paths("unit", everyUnit, (unit) => this.shape(unit))
@@ -78,11 +77,13 @@ class Plot {
     const [mostHits, mostFixes] = [d3.max(byUnit, (group) => group.length), d3.max(fixes)];
     const area = view.markedUnit === null ? view.area : units.area[view.markedUnit];
     const isFaded = (unit) => (view.person !== null ? !fixes[unit] : this.isGraph && area !== null && units.area[unit] !== area);
-    this.svg.classed("soft", colouring.soft && !this.isGraph);
+    // Where colours or marks carry the meaning, names are short and stand on a backing.
+    this.isBrief = !colouring.soft || this.isGraph || view.person !== null;
+    this.svg.classed("soft", Boolean(colouring.soft)).classed("brief", this.isBrief);
     this.cells.style("fill", colouring.fill).classed("faded", isFaded);
     const hit = everyUnit.filter((unit) => view.hits && byUnit[unit].length && !isFaded(unit));
     this.paths("hit", hit, (unit) => this.shape(unit, 0.75 * Math.sqrt(byUnit[unit].length / mostHits)));
-    this.paths("fixes", everyUnit.filter((unit) => fixes[unit]), (unit) => disc(this.places[unit], 0.3 + Math.sqrt(fixes[unit] / mostFixes)));
+    this.paths("fixes", everyUnit.filter((unit) => fixes[unit]), (unit) => disc(this.places[unit], 0.35 + 1.15 * Math.sqrt(fixes[unit] / mostFixes)));
     this.paths("rank", rankedUnits, (unit) => this.shape(unit, 0.88)).attr("opacity", (_, rank) => 1 - 0.075 * rank);
     this.paths("outline", area === null || this.isGraph ? [] : [unitsOfArea.get(area)], borders);
     this.paths("chosen", view.markedUnit === null ? [] : [view.markedUnit], (unit) => this.shape(unit));
@@ -98,15 +99,15 @@ class Plot {
     const [x, y] = [(width - scale * (left + right)) / 2, (height - scale * (top + bottom)) / 2];
     this.zoom.extent([[0, 0], [width, height]]).translateExtent([[0, 0], [width, height]]);
     this.transform = this.zoomed.translate(x, y).scale(scale);
-    this.world.attr("transform", this.transform);
+    for (const layer of Object.values(this.layers)) layer.attr("transform", this.transform);
     this.svg.style("touch-action", this.zoomed.k > 1 ? "none" : "pan-y");
     this.drawNames(width, height);
   }
 
   /** Larger areas are named first. Each takes the most central spot where its name covers no other. */
   drawNames(width, height) {
-    const size = Math.max(9.5, Math.min(15, this.transform.k * 0.38));
-    const lineCount = this.transform.k < 20 ? 1 : this.transform.k < 30 ? 2 : 3;
+    const size = Math.max(9.5, Math.min(this.isBrief ? 12 : 15, this.transform.k * 0.36));
+    const lineCount = this.isBrief || this.transform.k < 20 ? 1 : this.transform.k < 30 ? 2 : 3;
     const font = `600 ${size}px ${getComputedStyle(document.body).fontFamily}`;
     const boxes = [];
     const isFree = (box) => boxes.every((other) => Math.abs(other.x - box.x) * 2 > other.w + box.w || Math.abs(other.y - box.y) * 2 > other.h + box.h);

@@ -48,22 +48,23 @@ class Timeline {
   /** Shows when the issues on show were filed. `part` is those of the chosen unit, area or person, if any. */
   draw({ period }, part) {
     const { width } = this.svg.node().getBoundingClientRect();
+    if (!width) return;
     const count = Math.max(1, Math.floor(Math.min(width / 6, everyIssue.length / 3)));
     this.x.range([1, width - 1]);
     const bars = (some) => {
       const heights = new Array(count).fill(0);
       for (const issue of some) heights[Math.floor((this.x(issues.filed[issue]) / width) * count)]++;
-      const [step, most] = [width / count, d3.max(heights) || 1];
-      return heights.map((height, bar) => `M${bar * step},37v${(-35 * height) / most}h${step - 1}V37Z`).join("");
+      // An import of old issues would flatten every other bar.
+      const [step, most] = [width / count, Math.min(d3.max(heights), 2.5 * d3.quantile(heights.filter(Boolean), 0.9)) || 1];
+      return heights.map((height, bar) => `M${bar * step},37v${-35 * Math.min(height / most, 1)}h${step - 1}V37Z`).join("");
     };
     this.all.attr("d", part ? null : bars(everyIssue));
     this.part.attr("d", part ? bars(part) : null);
     this.axis.call(d3.axisBottom(d3.scaleUtc(this.x.domain().map(dateOf), this.x.range())).ticks(width / 70).tickSize(3));
     const isWhole = period.from === -Infinity && period.to === Infinity;
-    const range = [period.from, period.to].map((hours) => Math.max(1, Math.min(this.x(hours), width - 1)));
+    const range = [period.from, period.to].map((hours) => this.x(Math.max(firstFiled, Math.min(hours, lastFiled + DAY))));
     this.brushed.call(this.brush.extent([[1, 0], [width - 1, 37]])).call(this.brush.move, isWhole ? null : range);
-    const dates = { from: period.from > -Infinity ? period.from : firstFiled, to: period.to < Infinity ? period.to - DAY : lastFiled };
-    for (const end in dates) if (byId(end) !== document.activeElement) byId(end).value = isoDay(dates[end]);
+    for (const end in period.days) if (byId(end) !== document.activeElement) byId(end).value = isoDay(period.days[end]);
     byId("all-time").disabled = isWhole;
   }
 }

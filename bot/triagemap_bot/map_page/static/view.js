@@ -38,10 +38,11 @@ function readView(earlier) {
   const issue = issueNamed.get(given.get("issue")) ?? null;
   const person = people.findIndex(({ name }) => name === given.get("person"));
   const unit = numbered("unit", everyUnit.length);
+  const colour = Object.hasOwn(COLOURINGS, given.get("colour")) ? given.get("colour") : "areas";
   return {
     tab: given.get("tab") === "graph" ? "graph" : "grid",
-    colour: Object.hasOwn(COLOURINGS, given.get("colour")) ? given.get("colour") : "areas",
-    hits: given.get("hits") !== "off",
+    colour,
+    hits: given.has("hits") ? given.get("hits") !== "off" : Boolean(COLOURINGS[colour].withHits),
     names: given.get("names") !== "off",
     unit,
     area: numbered("area", areas.length),
