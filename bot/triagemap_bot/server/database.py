@@ -1,6 +1,8 @@
 """Open SQLite or PostgreSQL, and hold the server's own tables beside those of DBOS."""
 
+import os
 import sqlite3
+from pathlib import Path
 
 import sqlalchemy as sa
 
@@ -45,6 +47,17 @@ def open_database(settings: ServerSettings) -> sa.Engine:
     return engine
 
 
+def flush(engine: sa.Engine) -> None:
+    """Make all that is committed outlast a power cut, as PostgreSQL does by itself.
+
+    SQLite could too, but would wait for the disk with the write lock held, and also for the workers' commits,
+    whose loss only repeats a job.
+    """
+    if engine.dialect.name == "sqlite":
+        with Path(f"{engine.url.database}-wal").open("rb") as journal:
+            os.fsync(journal.fileno())
+
+
 def _postgres(text: str) -> sa.Engine:
     try:
         url = sa.make_url(text)
@@ -62,11 +75,13 @@ def _postgres(text: str) -> sa.Engine:
 
 def _sqlite(settings: ServerSettings) -> sa.Engine:
     url = sa.URL.create("sqlite", database=str(settings.folder / "server.sqlite"))
-    engine = sa.create_engine(url, pool_size=20, connect_args={"timeout": 30, "isolation_level": "IMMEDIATE"})
+    engine = sa.create_engine(
+        url, pool_size=1, max_overflow=0, connect_args={"timeout": 30, "isolation_level": "IMMEDIATE"}
+    )
 
     @sa.event.listens_for(engine, "connect")
     def prepare(connection: sqlite3.Connection, _: object) -> None:
         # With a write-ahead log, the queue's polling never holds up the storing of a delivery.
-        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
+        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
 
     return engine

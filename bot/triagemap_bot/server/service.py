@@ -1,5 +1,6 @@
 """Start the server's parts, keep its timers, and drain it when told to stop."""
 
+import gc
 import logging
 import resource
 import signal
@@ -70,6 +71,8 @@ def serve(settings: ServerSettings, host: str, port: int) -> None:
         _repeat(settings.sweep_seconds, lambda: _start_round(context), stopping)
         _repeat(5, context.trainer.stop_if_idle, stopping)
         threading.Thread(target=_load_encoder, args=[settings.encoder], daemon=True).start()
+        # A full collection would stop every thread while it walked all that the libraries hold.
+        gc.freeze()
         log("serving", host=host, port=listener.getsockname()[1], data=settings.folder, replica=executor)
         web.run([listener])
 
@@ -145,7 +148,7 @@ def _claim_folder(settings: ServerSettings, stack: ExitStack, *, alone: bool) ->
 def _tune_process() -> None:
     # Storing a delivery takes the GIL many times, and would wait 5 ms for a busy worker at each.
     sys.setswitchinterval(0.0005)
-    # Each memory-mapped array of each model holds a file open.
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    # The usual limit of 1,024 open files would leave room for four models.
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 65_536 if hard < 0 else min(hard, 65_536)), hard))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (65_536 if hard < 0 else min(hard, 65_536), hard))

@@ -1,5 +1,6 @@
 """The models in memory: a bounded set by repository id, each kept caught up with GitHub."""
 
+import resource
 import threading
 import time
 from collections import OrderedDict
@@ -20,6 +21,8 @@ MAX_PAGES = 20
 WARM_PAGE_SIZE = 10
 # Every answer pays a little for each issue that the model was not trained on.
 MAX_CAUGHT_UP = 2000
+# Each of a model's memory-mapped arrays holds a file open. This leaves room for connections.
+FILES_A_MODEL = 250
 
 
 class NoModelError(ModelError):
@@ -69,6 +72,8 @@ class Shelf:
         self._settings = settings
         self._models: OrderedDict[int, Shelved] = OrderedDict()
         self._lock = threading.Lock()
+        open_files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        self._room = max(1, min(settings.models_in_memory, open_files // FILES_A_MODEL))
 
     def __len__(self) -> int:
         return len(self._models)
@@ -86,7 +91,7 @@ class Shelf:
                     raise NoModelError("The repository's model is not trained yet.") from error
                 shelved = Shelved(generation, model, model.checkpoint)
             self._models[repository] = shelved
-            if len(self._models) > self._settings.models_in_memory:
+            if len(self._models) > self._room:
                 self._models.popitem(last=False)
             return shelved
 

@@ -19,7 +19,7 @@ from dbos import error as dbos_errors
 from triagemap.errors import TriagemapError
 from triagemap_bot.github.errors import RateLimitError
 from triagemap_bot.server import metrics
-from triagemap_bot.server.database import FORMAT_VERSION
+from triagemap_bot.server.database import FORMAT_VERSION, flush
 from triagemap_bot.server.logs import describe, log
 from triagemap_bot.server.queueing.jobs import Job, PostponedError
 
@@ -110,6 +110,9 @@ class JobQueue:
             options["delay_seconds"] = delay
         self._client.enqueue(options, job.model_dump(mode="json", exclude_none=True))
         _wake(queue)
+
+    def flush(self) -> None:
+        flush(self._engine)
 
     def release_waiting(self, repository: int) -> None:
         for waiting in self._find(status="DELAYED", workflow_id_prefix=f"{repository}:for-model:"):

@@ -30,6 +30,8 @@ def webhook_routes(context: Context) -> APIRouter:
             raise HTTPException(400, str(error)) from None
         for job, key in jobs:
             context.queue.add(job, key)
+        if jobs:
+            context.queue.flush()
         return len(jobs)
 
     @routes.post("/webhook")
