@@ -15,8 +15,8 @@ from triagemap.errors import TriagemapError
 from triagemap.history.files import write_history
 from triagemap_bot.cli.main import triagemap
 from triagemap_training.compare.running.cache import Cache
-from triagemap_training.compare.running.jobs import Job
-from triagemap_training.compare.running.pool import WORKER_DIED, Runner, workers
+from triagemap_training.compare.running.jobs import WORKER_DIED, Job
+from triagemap_training.compare.running.pool import Runner, workers
 
 pytestmark = SLOW
 QUICK = "--task", "fix_time", "--folds", 2, "--classifier", "naive-bayes", "--no-product", "-r", "tfidf"
@@ -29,9 +29,13 @@ def history(pytestconfig):
 
 @pytest.fixture(scope="module")
 def cluster():
+    import dask
     from distributed import LocalCluster
 
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as running:
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as running,
+    ):
         yield running
 
 
@@ -130,8 +134,8 @@ def test_a_dead_worker_fails_only_its_own_job(tmp_path, request, remote):
         return os._exit(1) if number == 1 else {"process": os.getpid()}
 
     jobs = [Job(work, (number,)) for number in range(6)]
-    with workers(2, request.getfixturevalue("cluster").scheduler_address if remote else None) as death:
-        runner = Runner(Cache(tmp_path), death)
+    with workers(2, request.getfixturevalue("cluster").scheduler_address if remote else None):
+        runner = Runner(Cache(tmp_path))
         runner.run("Working", jobs)
     assert [runner.results[job.key].error for job in jobs] == ["", WORKER_DIED, "", "", "", ""]
     assert runner.cache.get(jobs[0].key).values["process"] != os.getpid()

@@ -156,8 +156,8 @@ def _run(
             click.echo(f"{name}: using the newest {newest:,} of {datasets[-1].total:,} issues. See --newest.", err=True)
     try:
         out.mkdir(parents=True, exist_ok=True)
-        with workers(jobs or -1, scheduler) as death, show_progress() as progress:
-            results = run_study(datasets, grid, Runner(Cache(cache or out / "cache"), death, progress))
+        with workers(jobs or -1, scheduler), show_progress() as progress:
+            results = run_study(datasets, grid, Runner(Cache(cache or out / "cache"), progress))
         brief = write_report(results, out)
     except OSError as error:
         raise TriagemapError(f"The study stopped: {error}. Finished cells are kept for the next run.") from error

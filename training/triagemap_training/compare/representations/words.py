@@ -12,9 +12,17 @@ from sklearn.preprocessing import normalize
 from triagemap.arrays import Floats
 
 # Table 3.4 of the thesis. One worker keeps training repeatable, and a tracker is too small to drop its rare words.
-TRAINING = {"vector_size": 300, "window": 8, "epochs": 10, "min_count": 1, "workers": 1, "seed": 0}
+TRAINING = {"vector_size": 300, "window": 8, "min_count": 1, "workers": 1, "seed": 0}
+EPOCHS, MAX_EPOCHS = 10, 100
+# After ten passes over a few thousand titles, all vectors still point the same way.
+MIN_WORDS_SEEN = 300_000
 # fastText's two million would take 2.4 GB, for the few n-grams that a tracker has.
 NGRAM_BUCKETS = 100_000
+
+
+def _settings(training: Sequence[str]) -> dict[str, int]:
+    words = sum(text.count(" ") + 1 for text in training)
+    return TRAINING | {"epochs": min(max(MIN_WORDS_SEEN // words, EPOCHS), MAX_EPOCHS)}
 
 
 class TfidfEncoder:
@@ -36,8 +44,8 @@ class WordVectorEncoder:
     def trained(cls, training: Sequence[str], subwords: bool) -> "WordVectorEncoder":
         sentences = [text.split() for text in training]
         if subwords:
-            return cls(FastText(sentences, sg=1, bucket=NGRAM_BUCKETS, **TRAINING).wv)
-        return cls(Word2Vec(sentences, sg=1, **TRAINING).wv)
+            return cls(FastText(sentences, sg=1, bucket=NGRAM_BUCKETS, **_settings(training)).wv)
+        return cls(Word2Vec(sentences, sg=1, **_settings(training)).wv)
 
     def encode(self, texts: Sequence[str]) -> Floats:
         known: dict[str, Floats | int] = {}
@@ -54,7 +62,7 @@ class WordVectorEncoder:
 class Doc2VecEncoder:
     def __init__(self, training: Sequence[str]) -> None:
         documents = [TaggedDocument(text.split(), [number]) for number, text in enumerate(training)]
-        self._model = Doc2Vec(documents, dm=0, dbow_words=1, **TRAINING)
+        self._model = Doc2Vec(documents, dm=0, dbow_words=1, **_settings(training))
 
     def encode(self, texts: Sequence[str]) -> Floats:
         return np.asarray(normalize([self._model.infer_vector(text.split()) for text in texts]))

@@ -1,6 +1,7 @@
 """A job is a function with its arguments, named by their content. Running one measures it, and never raises."""
 
-import gc
+import ctypes
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -21,6 +22,7 @@ Values = dict[str, Any]
 
 # Raise it when a job's function gives other results for the same arguments.
 FORMAT_VERSION = 1
+WORKER_DIED = "Its worker process died, most likely for lack of memory."
 _RELEASE = version("triagemap")
 _SECONDS_BETWEEN_SAMPLES = 0.02
 
@@ -71,7 +73,8 @@ def perform(
 @contextmanager
 def _measuring(result: Result) -> Iterator[None]:
     process, finished = psutil.Process(), threading.Event()
-    gc.collect(1)
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)  # Memory that an earlier job freed would hide this one's.
     before, started = process.memory_info().rss, time.process_time()
 
     def sample() -> None:

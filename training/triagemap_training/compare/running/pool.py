@@ -1,39 +1,25 @@
 """Run the jobs that the cache lacks, on this machine's cores or on a Dask cluster."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 
-from triagemap.errors import TriagemapError
 from triagemap_training.compare.running.cache import Cache
-from triagemap_training.compare.running.jobs import Job, Result, perform
+from triagemap_training.compare.running.jobs import WORKER_DIED, Job, Result, perform
 from triagemap_training.progress import Progress, silent
 
-CONNECT_SECONDS = 10
-WORKER_DIED = "Its worker process died, most likely for lack of memory."
 
+def workers(jobs: int = -1, scheduler: str | None = None) -> AbstractContextManager[object]:
+    """Chooses joblib's back end."""
+    if scheduler:
+        from triagemap_training.compare.running.cluster import on_cluster
 
-@contextmanager
-def workers(jobs: int = -1, scheduler: str | None = None) -> Iterator[type[Exception]]:
-    """Chooses joblib's back end. Yields the exception by which it reports a dead worker."""
-    if not scheduler:
-        with parallel_config("loky", n_jobs=jobs):
-            yield BrokenExecutor
-        return
-    from distributed import Client, KilledWorker
-
-    try:
-        client = Client(scheduler, timeout=CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
-        raise TriagemapError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from error
-    with client:
-        if not client.nthreads():
-            raise TriagemapError(f"The Dask scheduler at {scheduler} has no workers. Start some, and run again.")
-        with parallel_config("dask", n_jobs=-1):
-            yield KilledWorker
+        return on_cluster(scheduler)
+    return cast(AbstractContextManager[object], parallel_config("loky", n_jobs=jobs))
 
 
 @dataclass
@@ -41,7 +27,6 @@ class Runner:
     """Only this process touches the cache, so a cluster needs no shared disk for it."""
 
     cache: Cache
-    death: type[Exception] = BrokenExecutor
     progress: Progress = silent
     results: dict[str, Result] = field(default_factory=dict)
     """By key. They hold costs and errors; the values stay in the cache."""
@@ -61,7 +46,7 @@ class Runner:
                     self._keep(key, result)
                     del pending[key]
                     self.progress(stage, len(distinct) - len(pending), len(distinct))
-            except self.death:
+            except BrokenExecutor:
                 # A dead worker ends the whole batch. The jobs that were under way run alone, to show whose it was.
                 if len(batch) == 1:
                     self._keep(pending.pop(batch[0].key).key, Result(error=WORKER_DIED))
