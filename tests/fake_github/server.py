@@ -208,7 +208,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def respond(self):
         fake, address = self.server.fake, urlsplit(self.path)
-        content = self.rfile.read(int(self.headers.get("content-length", 0)))
+        length = int(self.headers.get("content-length", 0))
+        if len(content := self.rfile.read(length)) < length:
+            raise ConnectionAbortedError("The client was killed before it had sent the body.")
         try:
             body = json.loads(content) if content else None
         except ValueError:
