@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import resource
 import signal
 import socket
@@ -54,8 +55,10 @@ def serve(settings: ServerSettings, host: str, port: int) -> None:
         executor = uuid.uuid4().hex if shared else "only"
         queue = JobQueue(engine, executor, settings.attempts)
         context = Context(settings, access, Registry(engine), queue, Shelf(settings), Trainer(settings))
-        options = {"log_config": None, "access_log": False, "server_header": False, "lifespan": "off", "ws": "none"}
-        web = uvicorn.Server(uvicorn.Config(create_app(context), timeout_graceful_shutdown=5, **options))  # type: ignore[arg-type]
+        app = create_app(context)
+        web = uvicorn.Server(
+            uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=5)
+        )
         for each in (signal.SIGTERM, signal.SIGINT):
             signal.signal(each, lambda *_: setattr(web, "should_exit", True))
 
@@ -64,7 +67,6 @@ def serve(settings: ServerSettings, host: str, port: int) -> None:
             replica.beat()
         queue.launch(lambda job: _work(context, job))
         stopping = threading.Event()
-        stack.callback(_drain, context, stopping)
         if replica:
             _repeat(replica.interval, lambda: replica.watch(queue), threading.Event())
         queue.add(Job(kind="round"))
@@ -74,7 +76,12 @@ def serve(settings: ServerSettings, host: str, port: int) -> None:
         # A full collection would stop every thread while it walked all that the libraries hold.
         gc.freeze()
         log("serving", host=host, port=listener.getsockname()[1], data=settings.folder, replica=executor)
-        web.run([listener])
+        try:
+            web.run([listener])
+        finally:
+            _drain(context, stopping)
+        # A job that outlasted the drain is another process's from here on, and Python would wait for its thread.
+        os._exit(0)
 
 
 def _work(context: Context, job: Job) -> None:
