@@ -44,5 +44,5 @@ $(VENV)/.dev: $(VENV)/.product
 	@touch $@
 
 $(VENV)/.encoders: $(VENV)/.dev requirements/encoders.txt
-	$(INSTALL) $$(grep -o '^torch==[0-9.]*' requirements/encoders.txt) --editable ".[encoders]"
+	$(INSTALL) $$(grep -o '^torch==[0-9.]*' requirements/encoders.txt) --editable ".[encoders,compare]"
 	@touch $@
