@@ -1,6 +1,6 @@
 """Measure the map against the paper's settings, and the page in Chromium.
 
-python -m benchmarks.map quality HISTORY MODEL    (MODEL is a folder trained on HISTORY, whose vectors are reused)
+python -m benchmarks.map quality HISTORY FOLDER   (FOLDER keeps the vectors for the next run)
 python -m benchmarks.map page MODEL               (needs chromium)
 """
 
@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from tests.map.browser import chromium
-from triagemap import Model, read_history
+from triagemap import Model, Settings, read_history
 from triagemap.history.moments import title_as_filed
 from triagemap.index.layers import length_of
 from triagemap.text.boilerplate import Boilerplate, LineCounts
@@ -48,8 +48,7 @@ TIME_A_CLICK = f"""async selector => {{
 
 
 def quality(history: Path, folder: Path) -> None:
-    model, boilerplate = Model.load(folder), Boilerplate(LineCounts())
-    embed = VectorStore(model.settings.encoder, previous=model.trained)
+    embed, boilerplate = VectorStore(Settings().encoder, folder), Boilerplate(LineCounts())
     issues = sorted(read_history(history), key=lambda issue: issue.filing_order)
     documents = [read_document(title_as_filed(issue), issue.body, boilerplate, learn=True) for issue in issues]
     vectors, has_content = embed(documents), np.array([document.has_content for document in documents])
@@ -90,10 +89,14 @@ def page(folder: Path) -> None:
             assert tab.locator("#panel .areas li").count()
         report("usable after", loads)
         clicks, fullest_first = [], np.argsort(-np.bincount(model.index.columns.units))
+        devtools = tab.context.new_cdp_session(tab)
+        devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
         for unit in fullest_first[:CLICKS]:
             clicks.append(tab.evaluate(TIME_A_CLICK, f'#grid .unit[data-unit="{unit}"]'))
             assert f"Unit {unit} " in tab.inner_text("#panel")
         report("a click on one of the fullest units", clicks)
+        metrics = {one["name"]: one["value"] for one in devtools.send("Performance.getMetrics")["metrics"]}
+        print(f"processor time of the page's thread: {1000 * metrics['TaskDuration'] / len(clicks):.0f} ms a click")
         searches = []
         for query in ("crash on start", "slow build", "missing documentation"):
             tab.fill("#query", query)

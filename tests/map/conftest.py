@@ -78,7 +78,7 @@ def visit(browser):
 
     def page_at(address, **options):
         contexts.append(browser.new_context(**{"viewport": {"width": 1400, "height": 900}} | options))
-        page, own = contexts[-1].new_page(), address.partition("#")[0].partition("?")[0]
+        page, own = contexts[-1].new_page(), address.partition("#")[0]
 
         def check(route):
             if route.request.url.startswith(own):

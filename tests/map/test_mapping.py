@@ -52,6 +52,12 @@ def test_issues_stay_near_their_place_after_a_retrain(vectors, earlier_count):
     assert np.linalg.norm(before - after, axis=1).mean() < 0.12  # Unrelated maps give about 0.5.
 
 
+def test_a_unit_keeps_its_number_when_the_grid_grows(vectors):
+    small, large = fit_som(vectors[:1_500]).positions, fit_som(vectors[:2_000]).positions
+    assert len(small) < len(large)
+    assert np.abs(large[: len(small)] - small).max() <= 0.5
+
+
 def test_the_same_history_gives_the_same_map(vectors):
     assert np.array_equal(fit_som(vectors).weights, fit_som(vectors.copy()).weights)
 

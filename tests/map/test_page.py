@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -182,19 +183,29 @@ def test_a_surge_is_heating_up_now(visit, model, tmp_path):
     expect(page.get_by_text("Open in the tracker")).to_have_attribute("href", "https://tracker.example/900")
 
 
+@pytest.mark.parametrize("earned", [1, 0])
+def test_an_open_issue_shows_the_forecasts_that_beat_guessing(visit, model, history, tmp_path, earned):
+    judges = {task: replace(judge, cases=900, accuracy=earned) for task, judge in model.trained.judges.items()}
+    (tmp_path / "map.html").write_text(render_page(Model(replace(model.trained, judges=judges)), Mask()), "utf-8")
+    newest = next(issue for issue in reversed(history) if issue.state == "open")
+    page = visit(f"{(tmp_path / 'map.html').as_uri()}#issue=%23{newest.key}")
+    expect(page.locator("#panel h2")).to_have_text(newest.title)
+    expect(page.locator("section", has_text=re.compile(r"^Forecasts.*\(\d+%\)"))).to_have_count(earned)
+
+
 def test_a_stale_or_mangled_address_shows_the_whole_map(visit, address):
     page = visit(f"{address}#unit=9999&area=-1&colour=constructor&from=soon&issue=%&person=nobody&report=on")
     expect(page.locator("#panel h2")).to_have_text("The whole tracker")
 
 
 def test_by_keyboard(visit, address):
-    page = visit(f"{address}#unit=24")
+    page = visit(f"{address}#unit=4")
     page.focus("#names")
     page.keyboard.press("Tab")
     page.keyboard.press("ArrowDown")
-    expect(page.locator("#tooltip")).to_contain_text("in unit 25")
+    expect(page.locator("#tooltip")).to_contain_text("in unit 9")
     page.keyboard.press("Enter")
-    expect(page.locator("#panel")).to_contain_text("Unit 25")
+    expect(page.locator("#panel")).to_contain_text("Unit 9")
     page.keyboard.press("Escape")
     page.locator(".areas a").first.press("Enter")
     expect(page.locator("#panel")).to_be_focused()
@@ -217,9 +228,8 @@ def test_in_the_dark_on_a_phone(visit, address, unit):
 
 def test_a_served_page_searches_by_meaning_and_answers_a_report(visit, served, example_model, model):
     with served(example_model) as address:
-        page = visit(f"{address}?token=kept")
-        with page.expect_request(f"{address}search?token=kept"):
-            search(page, "forgotten credentials")
+        page = visit(address)
+        search(page, "forgotten credentials")
         expect(page.locator("#grid .rank")).to_have_count(10)
         expect(page.locator(".issues .title").first).to_contain_text(re.compile("password|sign|log", re.IGNORECASE))
         page.click("#try")

@@ -26,10 +26,10 @@ class Question(BaseModel):
 
 
 def map_router(current_model: Callable[..., Model], anonymous: bool = False) -> APIRouter:
-    """GET / is the page, which posts to ./search and ./suggest and repeats its own query string there.
+    """GET / is the page, which posts to ./search and ./suggest.
 
     `current_model` is a FastAPI dependency, so it may take parameters of the path, such as the repository.
-    The routes check no token: include them with a dependency that does.
+    The routes check no token: put them behind something that does.
     """
     router, lock, latest = APIRouter(), Lock(), list[LiveMap]()
 

@@ -18,6 +18,7 @@ MAX_NAME_LENGTH = 40
 MAX_TITLES_AN_AREA = 1_500
 MIN_TITLES = 3
 PHRASE_BONUS = 1.4
+MAX_LIFT = 50
 # A term is a burst, such as a wave of spam, unless it spans this share of the history.
 MIN_SPAN = 0.05
 
@@ -60,7 +61,8 @@ def name_areas(titles: Sequence[Title], area_count: int, people: Collection[str]
         """High for a term that is both common here and rare elsewhere."""
         here = len(uses[area][term]) * _step(sizes[area])
         lift = (here / sizes[area]) / ((everywhere[term] - here + 1) / (len(titles) - sizes[area] + 1))
-        return here / sizes[area] * math.log(min(max(lift, 1), 50)) ** 1.5 * PHRASE_BONUS ** (len(term) - 1)
+        telling = math.pow(math.log(min(max(lift, 1), MAX_LIFT)), 1.5)
+        return here / sizes[area] * telling * (PHRASE_BONUS if len(term) > 1 else 1)
 
     offers = sorted(
         (-score(area, term), area, term)

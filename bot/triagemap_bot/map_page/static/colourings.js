@@ -102,7 +102,7 @@ const COLOURINGS = {
       return {
         fill: (unit) => kindOf(unit)?.[0] ?? "var(--line)",
         describe: (unit) => kindOf(unit)?.[1],
-        legend: Object.values(kinds).map((kind) => swatch(...kind)),
+        legend: [...Object.values(kinds), ["var(--line)", "No known risk"]].map((kind) => swatch(...kind)),
       };
     },
   },

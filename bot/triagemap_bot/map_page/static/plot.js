@@ -36,10 +36,11 @@ class Plot {
     this.svg = d3.select(byId(layout)).append("svg").attr("tabindex", 0).attr("role", "application")
       .attr("aria-label", "The map. Arrow keys move between units, Enter opens one, and Escape closes it.");
     this.layers = {};
+    this.drawnFrom = {};
     const addLayers = (...names) => names.forEach((name) => (this.layers[name] = this.svg.append("g")));
     addLayers("edge", "unit", "hit", "borders", "outline");
     this.names = this.svg.append("g").attr("aria-hidden", true);
-    addLayers("fixes", "rank", "chosen", "cursor");
+    addLayers("fixes", "rank", "halo", "chosen", "cursor");
     if (this.isGraph) this.drawEdges();
     else this.paths("borders", [everyUnit], borders);
     this.cells = this.paths("unit", everyUnit, (unit) => this.shape(unit))
@@ -70,30 +71,44 @@ class Plot {
       .attr("stroke", (edge) => colour(edge[2])).attr("opacity", (edge) => opacity(edge[2]));
   }
 
+  /** True unless this part was last drawn from the same inputs. A click then repaints only its own marks. */
+  isStale(part, ...inputs) {
+    const last = this.drawnFrom[part];
+    this.drawnFrom[part] = inputs;
+    return !last || inputs.some((input, place) => input !== last[place]);
+  }
+
   draw(view, colouring, rankedUnits) {
     this.view = view;
-    const { byUnit } = view.period;
-    const fixes = byUnit.map((group) => (view.person === null ? 0 : d3.sum(group, (issue) => issues.fixers[issue].includes(view.person))));
-    const [mostHits, mostFixes] = [d3.max(byUnit, (group) => group.length), d3.max(fixes)];
     const area = view.markedUnit === null ? view.area : units.area[view.markedUnit];
-    const isFaded = (unit) => (view.person !== null ? !fixes[unit] : this.isGraph && area !== null && units.area[unit] !== area);
-    // Where colours or marks carry the meaning, names are short and stand on a backing.
-    this.isBrief = !colouring.soft || this.isGraph || view.person !== null;
-    this.svg.classed("soft", Boolean(colouring.soft)).classed("brief", this.isBrief);
-    this.cells.style("fill", colouring.fill).classed("faded", isFaded);
-    const hit = everyUnit.filter((unit) => view.hits && byUnit[unit].length && !isFaded(unit));
-    this.paths("hit", hit, (unit) => this.shape(unit, 0.75 * Math.sqrt(byUnit[unit].length / mostHits)));
-    this.paths("fixes", everyUnit.filter((unit) => fixes[unit]), (unit) => disc(this.places[unit], 0.35 + 1.15 * Math.sqrt(fixes[unit] / mostFixes)));
+    const litArea = this.isGraph ? area : null;
+    if (this.isStale("units", colouring, view.period, view.person, view.hits, litArea)) this.drawUnits(colouring, litArea);
     this.paths("rank", rankedUnits, (unit) => this.shape(unit, 0.88)).attr("opacity", (_, rank) => 1 - 0.075 * rank);
     this.paths("outline", area === null || this.isGraph ? [] : [unitsOfArea.get(area)], borders);
-    this.paths("chosen", view.markedUnit === null ? [] : [view.markedUnit], (unit) => this.shape(unit));
+    for (const layer of ["halo", "chosen"]) this.paths(layer, view.markedUnit === null ? [] : [view.markedUnit], (unit) => this.shape(unit));
     for (const layer of ["fixes", "rank", "chosen"]) this.layers[layer].selectAll("path").attr("data-unit", (unit) => unit);
     this.place();
+  }
+
+  drawUnits(colouring, litArea) {
+    const { person, hits, period: { byUnit } } = this.view;
+    const fixes = byUnit.map((group) => (person === null ? 0 : d3.sum(group, (issue) => issues.fixers[issue].includes(person))));
+    const [mostHits, mostFixes] = [d3.max(byUnit, (group) => group.length), d3.max(fixes)];
+    const isFaded = (unit) => (person !== null ? !fixes[unit] : litArea !== null && units.area[unit] !== litArea);
+    // Where colours or marks carry the meaning, names are short and stand on a backing.
+    this.isBrief = !colouring.soft || this.isGraph || person !== null;
+    this.svg.classed("soft", Boolean(colouring.soft)).classed("brief", this.isBrief);
+    this.cells.style("fill", colouring.fill).classed("faded", isFaded);
+    const hit = everyUnit.filter((unit) => hits && byUnit[unit].length && !isFaded(unit));
+    this.paths("hit", hit, (unit) => this.shape(unit, 0.75 * Math.sqrt(byUnit[unit].length / mostHits)));
+    const fixed = everyUnit.filter((unit) => fixes[unit]);
+    this.paths("fixes", fixed, (unit) => disc(this.places[unit], 0.35 + 1.15 * Math.sqrt(fixes[unit] / mostFixes)));
   }
 
   /** Fits the map to the stage, under the zoom. */
   place() {
     const { width, height } = byId("stage").getBoundingClientRect();
+    if (!this.isStale("place", width, height, this.zoomed, this.isBrief, this.view.names)) return;
     const [[left, right], [top, bottom]] = [0, 1].map((axis) => d3.extent(this.places, (place) => place[axis]));
     const scale = Math.min(width / (right - left + 1.4), height / (bottom - top + 1.4), 130);
     const [x, y] = [(width - scale * (left + right)) / 2, (height - scale * (top + bottom)) / 2];
@@ -150,7 +165,8 @@ class Plot {
       const [dx, dy] = ARROWS[event.key];
       const step = (unit) => [0, 1].map((axis) => units.grid[unit][axis] - units.grid[from][axis]);
       const ahead = neighbours[from].filter((unit) => step(unit)[0] * dx + step(unit)[1] * dy > 0.6);
-      const unit = d3.least(ahead, (other) => Math.abs(other - from)) ?? from;
+      const column = (unit) => Math.ceil(units.grid[unit][0]);
+      const unit = d3.least(ahead, (other) => Math.abs(column(other) - column(from))) ?? from;
       if (this.zoomed.k > 1) this.svg.call(this.zoom.translateTo, ...this.zoomed.invert(this.transform.apply(this.places[unit])));
       this.point(unit);
     } else if (event.key === "Enter" || event.key === " ") this.choose(from);

@@ -55,9 +55,9 @@ function readView(earlier) {
   };
 }
 
-/** Posts to a route beside the page. The query string may hold the server's token. */
+/** Posts to a route beside the page. A password in the page's own address would make `fetch` refuse. */
 async function ask(route, question) {
-  const response = await fetch(route + location.search, {
+  const response = await fetch(new URL(route, location.origin + location.pathname), {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify({ version: content.version, ...question }),
