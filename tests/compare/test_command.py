@@ -111,7 +111,7 @@ def test_a_failed_cell_spoils_no_other_and_a_second_run_resumes(history, tmp_pat
     arguments = history, *QUICK, "-r", f"glove={glove}", "--jobs", 1
     first = compare("tasks", *arguments, out=tmp_path, status=1)
     assert [bool(cell["error"]) for cell in first["cells"]] == [False, True, False, True]
-    assert "glove.txt is not a whole file of vectors" in first["printed"].replace("\n", "")
+    assert "glove.txt is not a whole file of vectors" in first["printed"]
     damaged, *kept = (tmp_path / "cache").iterdir()
     damaged.write_bytes(damaged.read_bytes()[:100])
     written = [file.stat().st_mtime_ns for file in kept]

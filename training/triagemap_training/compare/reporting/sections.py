@@ -76,9 +76,8 @@ def costs(results: Results) -> Section:
 
 def gaps(results: Results) -> Iterator[Section]:
     failed = results.cells[results.cells["error"] != ""].groupby(["method", "error"], sort=False)["dataset"]
-    if rows := [[method, ", ".join(names.unique()), str(len(names)), error] for (method, error), names in failed]:
-        notes = ["The same command tries them again, and keeps the rest."]
-        yield Section("Failed cells", notes, ["Method", "Data sets", "Cells", "Error"], rows)
+    if notes := [f"{name}, {len(on)} on {', '.join(on.unique())}: {error}" for (name, error), on in failed]:
+        yield Section("Failed cells", [*notes, "The same command tries them again, and keeps the rest."])
     if results.skipped:
         rows = [[name, task, SPLIT_TITLES[split], reason] for name, task, split, reason in results.skipped]
         yield Section("Skipped", [], ["Data set", "Task", "Split", "Why"], rows)

@@ -19,6 +19,7 @@ class BertEncoder:
     def __init__(self, name: str, first_token: bool = False, training: Sequence[str] = (), steps: int = 0) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
+        transformers.set_seed(0)
         self._first_token = first_token
         self._device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
         kind = transformers.AutoModelForMaskedLM if steps else transformers.AutoModel
@@ -48,7 +49,6 @@ class BertEncoder:
         return list(self._tokenizer(list(texts), truncation=True, max_length=MAX_TOKENS)["input_ids"])
 
     def _train(self, model: Any, tokens: list[list[int]], steps: int) -> None:
-        transformers.set_seed(0)
         masking = transformers.DataCollatorForLanguageModeling(self._tokenizer)
         optimizer = torch.optim.AdamW(model.train().parameters(), MLM_LEARNING_RATE, fused=True)
         for rows in np.resize(np.random.default_rng(0).permutation(len(tokens)), (steps, BATCH)):
