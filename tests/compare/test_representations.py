@@ -4,12 +4,15 @@ import gzip
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.compare.extra import SLOW
 from triagemap.errors import EncoderError
 from triagemap.settings import DEFAULT_ENCODER
 from triagemap_training.compare.representations.catalogue import parse_representation
 from triagemap_training.compare.representations.encoding import build_encoder
+from triagemap_training.compare.representations.files import read_vectors
 from triagemap_training.compare.studies.online_map import dense
 
 pytestmark = SLOW
@@ -41,6 +44,25 @@ def test_word_vectors_are_averaged_from_any_usual_file(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
     vectors = encode(f"word2vec={tmp_path / name}", ["Crash save unknown", "café", "unknown"])
     assert vectors == pytest.approx(np.array([[0.6, 0.8, 0], [0, 0, 1], [0, 0, 0]]))
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(
+    st.dictionaries(
+        st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1),
+        st.lists(st.floats(-9, 9, width=32), min_size=4, max_size=4),
+        min_size=1,
+    ),
+    st.sampled_from([{}, {"write_header": False}, {"binary": True}]),
+)
+def test_what_gensim_writes_is_read_back(tmp_path_factory, vectors, form):
+    from gensim.models import KeyedVectors
+
+    file, written = tmp_path_factory.mktemp("vectors") / "file", KeyedVectors(4)
+    written.add_vectors(list(vectors), list(vectors.values()))
+    written.save_word2vec_format(str(file), **form)
+    read = read_vectors(file)
+    assert {word: read[word].tolist() for word in read.index_to_key} == vectors
 
 
 def test_a_fasttext_binary_knows_unseen_words(tmp_path):

@@ -45,7 +45,7 @@ def _study_options(command: Command) -> Command:
                 help=f"{_NAMES}. glove and vectors need their file. Default: tfidf and sbert.",
             ),
             click.option(
-                "--full", is_flag=True, help="The paper's whole grid, on every issue. -r then adds to it. Takes hours."
+                "--full", is_flag=True, help="The paper's whole grid, on every issue. Very slow. -r adds to it."
             ),
             _several("split", choices.SPLITS, "Default: both."),
             click.option(
@@ -88,9 +88,7 @@ def command() -> None:
 @click.option("--sweep", is_flag=True, help="Every setup.")
 def map_command(preprocessings: tuple[str, ...], setups: tuple[str, ...], sweep: bool, **given: Any) -> None:
     """Assign bugs by a self-organizing map of their titles (Pontejos 2023). Each SOURCE is one data set."""
-    setups = (
-        tuple(choices.MAP_SETUPS) if sweep else setups or (tuple(choices.MAP_SETUPS) if given["full"] else ("base",))
-    )
+    setups = tuple(choices.MAP_SETUPS) if sweep or (given["full"] and not setups) else setups or ("base",)
     fields = {"preprocessings": preprocessings or choices.MAP_PREPROCESSINGS, "variants": setups, "titles_only": True}
     _run({"study": "map"} | fields, ("tfidf", "word2vec", "doc2vec", "bert-cls", "sbert"), **given)
 

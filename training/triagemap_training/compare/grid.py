@@ -5,7 +5,7 @@ from typing import Literal
 
 from triagemap_training.compare.representations.catalogue import Representation
 
-PAPER, TIME = SPLITS = ("paper", "time")
+TIME, PAPER = SPLITS = ("time", "paper")
 DUPLICATES = "duplicates"
 TASKS = (DUPLICATES, "severity", "priority", "fix_time", "reopened", "reassigned")
 DEPTHS = (1, 5, 10, 15, 20)

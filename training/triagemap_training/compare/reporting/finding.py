@@ -47,7 +47,7 @@ def setting(contests: Sequence[Contest], grid: Grid) -> list[str]:
         return []
     line = f"encoder: {json.dumps(winner.origin, ensure_ascii=False)}"
     if is_default(winner.origin):
-        return [f"`triagemap train` already uses the winner. Its setting is the default, {line}"]
+        return [f"Training already uses the winner. This is the default setting: {line}"]
     return [
         f"To train with the winner, put this line in your config: {line}",
         f"Try it in the whole bot first: triagemap backtest SOURCE --encoder {shlex.quote(winner.origin)}",

@@ -30,8 +30,7 @@ def write_report(results: Results, folder: Path) -> Brief:
     study, found = results.grid.study, list(contests(results.cells))
     lead, advice = finding(found), setting(found, results.grid)
     opening = [*([Section("Setting", advice)] if advice else []), *sections.overview(found), sections.costs(results)]
-    variant_title = "setup" if study == "map" else "classifier"
-    body = [section for contest in found for section in sections.details(contest, variant_title)]
+    body = [section for contest in found for section in sections.details(contest, study)]
     gaps = list(sections.gaps(results))
     plots = {sections.title_of(each): [_diagram(each.main)] for each in found if each.main.critical_difference}
     page = render_report(f"triagemap compare {study}", lead, [*opening, *body, *gaps, sections.method(results)], plots)

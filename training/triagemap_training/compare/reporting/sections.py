@@ -34,7 +34,7 @@ def overview(contests: Sequence[Contest]) -> Iterator[Section]:
             yield _section(f"Means in {title}", notes, "Method", table)
 
 
-def details(contest: Contest, variant_title: str) -> Iterator[Section]:
+def details(contest: Contest, study: str) -> Iterator[Section]:
     title, metric, cells = title_of(contest), contest.metrics[0], contest.cells
     table = mean_table(cells, "method", "dataset", metric)
     counts = cells.groupby("dataset", sort=False)["issues"].max().dropna()
@@ -42,11 +42,12 @@ def details(contest: Contest, variant_title: str) -> Iterator[Section]:
     notes = [f"{METRICS[metric]}, by data set. Issues scored: {scored}.", *_verdict(contest.main)]
     table["(mean)"] = table.mean(axis="columns", skipna=False)
     yield _section(title, notes, "Method", table)
-    yield _section(f"{title}: every measure", [], "Method", _metric_means(contest))
+    if study != "map":  # Its overview has them already.
+        yield _section(f"{title}: every measure", [], "Method", _metric_means(contest))
     if rows := list(_against_control(contest.main)):
         header = ["Method", "Mean rank", "Nemenyi p", "Bonferroni-Dunn p", "Wilcoxon p", "Cliff's delta"]
         yield Section(f"{title}: against {CONTROL}", [], header, rows)
-    rivals = cells[cells["method"] != PRODUCT]
+    rivals, variant_title = cells[cells["method"] != PRODUCT], "setup" if study == "map" else "classifier"
     for factor in varied_factors(rivals):
         name, comparison = variant_title if factor == "variant" else factor, contest.comparisons[factor, metric]
         ranks = ", ".join(f"{level} {rank:.2f}" for level, rank in comparison.mean_ranks.items())
