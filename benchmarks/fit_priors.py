@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 
 from triagemap import Settings, read_history
-from triagemap.signals.tasks import DUPLICATES
 from triagemap_training.fitting.examples import Examples
 from triagemap_training.fitting.fit import study
 from triagemap_training.fitting.judges import RECIPES
@@ -22,7 +21,6 @@ from triagemap_training.fitting.vectors import VectorStore
 
 # A young repository is replayed too, so that the networks know what thin evidence is worth.
 YOUNG_ISSUES = 500
-MIN_MARKED_DUPLICATES = 20
 
 
 def examples_of(path: Path, cache: Path | None) -> list[dict[str, Examples]]:
@@ -31,8 +29,6 @@ def examples_of(path: Path, cache: Path | None) -> list[dict[str, Examples]]:
     end = len(issues) * 7 // 10
     grown = study(issues, settings, vectors, until=issues[end].created_at).examples
     young = study(issues[end - YOUNG_ISSUES : end], settings, vectors, until=issues[end].created_at).examples
-    if grown[DUPLICATES].right.sum() < MIN_MARKED_DUPLICATES:  # This tracker does not mark them.
-        del grown[DUPLICATES], young[DUPLICATES]
     return [grown, young]
 
 
@@ -45,7 +41,7 @@ def fit_priors(studies: list[dict[str, Examples]]) -> dict:
     networks = {}
     for task, recipe in RECIPES.items():
         examples = pooled([studied[task] for studied in studies if task in studied])
-        networks[task] = fit_network(untrained(examples), examples, replace(recipe, steps=4000, recency=0))
+        networks[task] = fit_network(untrained(examples), examples, replace(recipe, steps=3000, pull=20, recency=0))
     return networks
 
 

@@ -41,3 +41,8 @@ def find(ordered: Ints, wanted: Ints) -> tuple[Ints, Flags]:
 def fading(days: Floats, half_life: float | Floats) -> Floats:
     """A weight that falls with age, but slowly enough that old evidence counts where there is no other."""
     return np.asarray(1 / (1 + days / half_life) ** 2)
+
+
+def softened(similarities: Floats, heat: float | Floats) -> Floats:
+    """A weight of 1 for the most similar along the last axis. The lower the heat, the less the others get."""
+    return np.asarray(np.exp((similarities - similarities.max(axis=-1, keepdims=True, initial=0)) / heat))

@@ -47,7 +47,7 @@ class Match:
     confident: bool = False
     """Past the threshold for "possibly the same"."""
     relevant: bool = False
-    """Alike enough to be worth a reader's click."""
+    """Alike enough to be worth a reader's click, and not an issue that the report already links."""
     similarity: float = 0.0
     """How alike the two texts are, from 0 to 1. From 0.95 they are nearly identical."""
     original: PastIssue | None = None

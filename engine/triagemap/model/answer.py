@@ -64,10 +64,8 @@ class Answer:
         hood, index, areas = self.hood, self.hood.index, self.trained.snapshot.areas
         cosine = areas.cosines(hood.query.text.vectors[:1], np.array([hood.unit]))[0]
         fixes = index.ledgers[Topic.FIXED]
-        held = fixes.holding_at(hood.query.at, 3_000)
-        held = held[
-            (hood.area_weights[index.columns.units[fixes.rows[held]]] > 0.1) & (fixes.rows[held] != hood.query.row)
-        ]
+        held = hood.facts(Topic.FIXED, 3_000)
+        held = held[hood.area_weights[index.columns.units[fixes.rows[held]]] > 0.1]
         weights = fixes.weights[held] * fading((hood.query.at - fixes.since[held]) / DAY, 300)
         tallies = np.bincount(fixes.values[held], weights).astype(float)
         people = [p for p in top(tallies, EVIDENCE).tolist() if tallies[p] and is_active(index, p, hood.query.at)]
@@ -101,13 +99,14 @@ class Answer:
         best_of_group: dict[int, int] = {}
         for position in top(verdicts.scores, len(candidates.ids)).tolist():
             best_of_group.setdefault(int(originals[candidates.ids[position]]), position)
-        matches = []
+        matches, linked_groups = [], set(originals[hood.linked_rows].tolist())
         for original, position in list(best_of_group.items())[:MATCHES]:
             row, confidence = int(candidates.ids[position]), float(verdicts.confidences[position])
             similarity = float(MEANING_WEIGHT * hood.meaning[row] + (1 - MEANING_WEIGHT) * hood.words[row])
-            confident = self._may_act and bool(verdicts.leads[position]) and confidence >= threshold
-            relevant = confident or (self.kind != "junk" and similarity >= SIMILARITY_FLOOR)
-            followed = original != row and hood.index.columns.citable[original] and original not in hood.linked_rows
+            is_news = original not in linked_groups and self.kind != "junk"
+            confident = is_news and self._may_act and bool(verdicts.leads[position]) and confidence >= threshold
+            relevant = confident or (is_news and similarity >= SIMILARITY_FLOOR)
+            followed = original != row and hood.index.columns.citable[original]
             matches.append(
                 Match(
                     self._past(row),

@@ -9,7 +9,7 @@ from triagemap.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Network:
-    """One hidden layer, beside a direct linear path."""
+    """The mean of a few members, each one hidden layer beside a direct linear path. Members are the first axis."""
 
     centre: Floats
     spread: Floats
@@ -23,12 +23,12 @@ class Network:
         return (signals - self.centre) / self.spread
 
     def forward(self, inputs: Floats) -> tuple[Floats, Floats]:
-        """The hidden activations and the scores of standardized signals."""
+        """Each member's hidden activations and scores, for standardized signals."""
         activations = np.maximum(inputs @ self.hidden + self.hidden_bias, 0)
-        return activations, activations @ self.output + inputs @ self.direct + self.bias
+        return activations, (activations @ self.output + inputs @ self.direct)[..., 0] + self.bias
 
     def scores(self, signals: Floats) -> Floats:
-        return self.forward(self.standardized(signals))[1]
+        return self.forward(self.standardized(signals))[1].mean(axis=0)
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Contests:
 
     def each(self, reduction: np.ufunc, values: Floats) -> Floats:
         """For every candidate, the sum or maximum over its contest."""
-        return np.repeat(reduction.reduceat(values, self.starts), self.sizes) if len(values) else values
+        return np.repeat(reduction.reduceat(values, self.starts, -1), self.sizes, -1) if values.size else values
 
     def log_shares(self, scores: Floats) -> Floats:
         gaps = scores - self.each(np.maximum, scores)

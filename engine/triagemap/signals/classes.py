@@ -13,11 +13,17 @@ _NEWEST_FACTS = 6_000
 def class_candidates(hood: Neighbourhood, opinions: Floats, topic: Topic) -> Candidates:
     ids = hood.index.ledgers.ids_of(CLASSES[topic])
     votes, ballot = Votes(hood, topic, _NEWEST_FACTS), Ballot(ids, one_family(hood))
+    shares = np.hstack(
+        [
+            votes.similar(ballot, brief=True),
+            votes.activity(ballot),
+            votes.habits(ballot),
+            votes.recent_and_alike(ballot),
+        ]
+    )
     signals = {
-        "similar issues": votes.similar(ballot, brief=True),
-        "trend": votes.activity(ballot),
-        "reporter": votes.habits(ballot),
-        "regression": opinions[ids, None] * 3,
+        "votes": np.hstack([shares, shares - shares.mean(axis=0)]),
+        "regression": np.column_stack([opinions[ids], opinions[ids] - opinions[ids].mean()]) * 3,
         "class": np.eye(len(ids), max(map(len, CLASSES.values()))),
         "report": hood.report_signals,
     }

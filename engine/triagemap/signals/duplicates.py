@@ -7,16 +7,17 @@ from triagemap.index.columns import ENDINGS
 from triagemap.signals.neighbourhood import Candidates, Neighbourhood
 from triagemap.text.terms import Channel
 
-_SHORTLIST = 600
+LINKED_SIGNAL = -1
+"""The column that is 1 for an issue that the report itself links."""
+_MAX_LINKED = 20
 _MAX_CHAIN = 6
 _ENDING_FLAGS = np.eye(len(ENDINGS))
 
 
 def duplicate_candidates(hood: Neighbourhood) -> Candidates:
     index, at, columns = hood.index, hood.query.at, hood.index.columns
-    allowed = hood.earlier & columns.citable
-    allowed[hood.linked_rows] = False
-    rows = _shortlist(hood, np.flatnonzero(allowed))
+    linked = np.array([row for row in hood.linked_rows[:_MAX_LINKED] if columns.citable[row]], np.intp)
+    rows = np.union1d(_shortlist(hood, np.flatnonzero(hood.earlier & columns.citable)), linked)
 
     sims = np.vstack([hood.blend[rows], hood.meaning[rows], hood.title_meaning[rows], hood.overlaps[:, rows]]).T * 3
     filed = columns.filed[hood.query.row] if hood.query.row >= 0 else at
@@ -39,8 +40,10 @@ def duplicate_candidates(hood: Neighbourhood) -> Candidates:
         "group": np.column_stack(
             [np.log1p(copies[groups]), group_best - sims[:, 0], np.log((groups == groups[:, None]).sum(axis=1))]
         ),
+        "labels": np.column_stack([hood.label_likeness[rows] * 2, hood.label_likeness[rows] == 0]),
         "map": hood.area_weights[columns.units[rows], None],
         "report": hood.report_signals,
+        "linked": (rows[:, None] == linked).any(axis=1, keepdims=True).astype(float),
     }
     return Candidates(rows, signals)
 
@@ -66,7 +69,7 @@ def _shortlist(hood: Neighbourhood, rows: Ints) -> Ints:
     idle = np.maximum(at - columns.closed.take(rows), 0) / DAY
     timely = likeness + 0.25 * fading(idle, 100) + 0.25 * fading((at - columns.filed.take(rows)) / DAY, 60)
     by_errors = hood.overlaps[Channel.ERRORS].take(rows) + 0.2 * timely
-    return rows[np.unique(np.concatenate([top(timely, 50), top(likeness, 12), top(by_errors, 8)]))]
+    return rows[np.unique(np.concatenate([top(timely, 64), top(likeness, 12), top(by_errors, 8)]))]
 
 
 def _with_gaps(sims: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Which labels an issue might get, and the signals for each of them."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,10 +13,10 @@ from triagemap.index.ledgers import Ledgers
 from triagemap.settings import Settings
 from triagemap.signals.neighbourhood import Candidates, Neighbourhood
 from triagemap.signals.votes import Ballot, Votes, log_share
-from triagemap.text.terms import Channel, term_ids, word_hashes
+from triagemap.text.terms import Channel, letter_hashes, term_ids, word_hashes
 
 CANDIDATES = 20
-CANDIDATES_A_FAMILY = 14
+CANDIDATES_A_FAMILY = 18
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,23 @@ def bare_name(label: str) -> str:
     return label.removeprefix(label_prefix(label) or "").strip()
 
 
+@lru_cache(maxsize=10_000)
+def _name_terms(label: str) -> Ints:
+    return term_ids(Channel.LETTERS, letter_hashes(bare_name(label)))
+
+
+def _spelled_in_report(hood: Neighbourhood, ids: Ints) -> Floats:
+    """How much of each name's letters the title holds, and whether its stems are in the text, even inside words."""
+    document, names = hood.query.text.document, [hood.index.ledgers.names[label] for label in ids]
+    terms = [_name_terms(name) for name in names]
+    owners = np.repeat(np.arange(len(ids)), list(map(len, terms)))
+    present = find(document.terms.ids, np.concatenate([np.zeros(0, np.uint32), *terms]))[1]
+    letters = np.bincount(owners, present, len(ids)) / np.maximum(np.bincount(owners, minlength=len(ids)), 1)
+    passage = document.passage.lower()
+    stems = [[word[:6] in passage for word in bare_name(name).lower().split()] for name in names]
+    return np.column_stack([letters, [all(found) for found in stems]])
+
+
 def label_candidates(hood: Neighbourhood, opinions: Floats, catalogue: Catalogue) -> Candidates:
     labeled, filed = Votes(hood, Topic.LABELED), Votes(hood, Topic.FILED_WITH, 3_000)
     known = catalogue.ids[np.bincount(labeled.values, minlength=len(opinions))[catalogue.ids] > 0]
@@ -89,14 +107,16 @@ def label_candidates(hood: Neighbourhood, opinions: Floats, catalogue: Catalogue
     mass = np.bincount(families[known], np.maximum(opinions[known], 0), len(chosen))[families[ids]]
     share = opinions[ids] / np.where(families[ids] > 0, mass + 0.05, 1)
     rivals = families[ids] == families[ids][:, None]
-    best_match = np.where(rivals[:, :, None], matches[ids], 0).max(axis=1, initial=0)
+    matches = np.hstack([matches[ids], _spelled_in_report(hood, ids)])
+    best_match = np.where(rivals[:, :, None], matches, 0).max(axis=1, initial=0)
     signals = {
         "similar issues": labeled.similar(ballot),
+        "recent similar issues": labeled.recent_and_alike(ballot),
         "trend": labeled.activity(ballot),
         "reporter": labeled.habits(ballot),
         "map": labeled.area(ballot),
         "regression": np.column_stack([opinions[ids] * 3, log_share(opinions[ids]), share * 3, log_share(share), mass]),
-        "name": np.hstack([matches[ids], matches[ids] - best_match]),
+        "name": np.hstack([matches, matches - best_match]),
         "filed with": filed.similar(ballot, brief=True),
         "family": (families[ids] > 0)[:, None].astype(float),
     }

@@ -6,13 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from triagemap.arrays import NOBODY, Flags, Floats, Ints
+from triagemap.arrays import DAY, NOBODY, Flags, Floats, Ints, fading, softened, top
 from triagemap.history.facts import Topic
 from triagemap.index.columns import ENDINGS, reporter_hash
 from triagemap.index.index import Index, Text
 from triagemap.text.terms import Channel
 
 WORDS_WEIGHT = 1.5
+NEWEST_FACTS = 12_000
+VOTERS = 200
 _COSINES_AT_ONCE = 2_000_000
 
 
@@ -55,6 +57,12 @@ class Neighbourhood:
         self.blend = self.meaning + WORDS_WEIGHT * self.words
         self.unit = int(index.snapshot.areas.best_units(query.text.vectors[:1])[0])
 
+    def facts(self, topic: Topic, newest: int = NEWEST_FACTS) -> Ints:
+        """The positions in a ledger of the facts that held at the query's moment, other than the issue's own."""
+        ledger = self.index.ledgers[topic]
+        held = ledger.holding_at(self.query.at, newest)
+        return held[ledger.rows.take(held) != self.query.row]
+
     @cached_property
     def earlier(self) -> Flags:
         if self.query.row == NOBODY:
@@ -71,6 +79,20 @@ class Neighbourhood:
         return self.index.snapshot.areas.around(self.unit)
 
     @cached_property
+    def label_likeness(self) -> Floats:
+        """For every row, the cosine between its labels and those that this issue's neighbours lead one to expect."""
+        ledger, size = self.index.ledgers[Topic.LABELED], len(self.index.ledgers.names)
+        held = self.facts(Topic.LABELED)
+        rows, labels = ledger.rows.take(held), ledger.values.take(held)
+        near = top(self.blend.take(rows), VOTERS)
+        votes = softened(self.blend[rows[near]], 0.1) * fading((self.query.at - ledger.since[held[near]]) / DAY, 500)
+        rarity = np.log((len(labels) + 1) / (np.bincount(labels, minlength=size) + 1))
+        expected = np.bincount(labels[near], votes, size) ** 1.5 * rarity
+        products = np.bincount(rows, (expected * rarity).take(labels), len(self.index))
+        squares = np.bincount(rows, (rarity**2).take(labels), len(self.index))
+        return np.asarray(products / (np.sqrt(squares * (expected[expected > 0] ** 2).sum()) + 1e-9))
+
+    @cached_property
     def report_signals(self) -> Floats:
         """How the report is written, and how well the project knows its reporter."""
         index, at = self.index, self.query.at
@@ -78,12 +100,7 @@ class Neighbourhood:
         endings = np.bincount(index.columns.endings[own] * (index.columns.closed[own] < at), minlength=len(ENDINGS))
         person, counts = index.ledgers.id_of(self.query.reporter), [len(own)]
         for topic in (Topic.FIXED, Topic.TOUCHED):
-            held = index.ledgers[topic].holding_at(at, 2_000)
-            counts.append(
-                np.sum(
-                    (index.ledgers[topic].values[held] == person) & (index.ledgers[topic].rows[held] != self.query.row)
-                )
-            )
+            counts.append(np.count_nonzero(index.ledgers[topic].values.take(self.facts(topic, 2_000)) == person))
         return np.concatenate(
             [np.array(self.query.text.document.shape) / 2, np.log1p(counts) / 2, endings / (len(own) + 1)]
         )

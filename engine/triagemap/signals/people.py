@@ -32,11 +32,14 @@ def people_candidates(hood: Neighbourhood, opinions: Floats) -> Candidates:
     ballot = Ballot(ids, one_family(hood))
     is_reporter = np.arange(len(ids)) < len(reporter)
     habits, activity = fixes.habits(ballot), fixes.activity(ballot)
-    self_fixes = hood.index.columns.reporters[fixes.rows[-300:]] == hood.index.person_hashes[fixes.values[-300:]]
+    self_fixes = fixes.shares_of(hood.index.columns.reporters[fixes.rows] == hood.index.person_hashes[fixes.values])
     signals = {
         "similar fixes": fixes.similar(ballot),
         "recent fixes": activity,
-        "reporter": np.column_stack([habits, is_reporter, is_reporter * (self_fixes.sum() / (len(self_fixes) + 1))]),
+        "recent similar fixes": fixes.recent_and_alike(ballot),
+        "reporter": np.column_stack([habits, is_reporter]),
+        "report": is_reporter[:, None]
+        * np.append(np.log(self_fixes / (1.001 - self_fixes) + 1e-3), hood.report_signals[:10]),
         "reporter's own fixes": np.concatenate([habits[0, :2], activity[0, 1:3]]) if reporter else np.zeros(4),
         "map": fixes.area(ballot),
         "regression": np.column_stack([opinions[ids] * 3, log_share(opinions[ids])]),

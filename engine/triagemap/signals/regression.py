@@ -6,20 +6,34 @@ import numpy as np
 
 from triagemap.arrays import DAY, Flags, Floats, Ints
 from triagemap.signals.neighbourhood import Neighbourhood
-from triagemap.text.terms import Channel
+
+# These are the first channels, so their postings form one block.
+CHANNEL_WEIGHTS = np.array([1.0, 0.2, 0.25], np.float32)
+FADING_DAYS = 300
 
 
-def kernel(meaning: Floats, title_meaning: Floats, words: Floats, same_reporter: Flags, days_apart: Floats) -> Floats:
-    """How much two issues should be expected to share an outcome. It fades with the time between them."""
-    alike = 0.4 * meaning * meaning + 0.3 * title_meaning * title_meaning + words
-    alike += same_reporter * (0.1 + 0.2 * alike)
-    alike += 0.05
-    alike *= 0.35 + 0.65 * np.exp(days_apart * np.float32(-1 / 300))
-    return np.asarray(alike)
+@dataclass(frozen=True)
+class Kernel:
+    """How much two issues should be expected to share an outcome."""
+
+    meaning: float
+    reporter: float
+    lasting: float
+    """The share that does not fade with the time between them."""
+
+    def __call__(
+        self, meaning: Floats, title_meaning: Floats, words: Floats, same_reporter: Flags, days: Floats
+    ) -> Floats:
+        alike = self.meaning * (meaning * meaning + 0.75 * title_meaning * title_meaning) + words
+        alike += same_reporter * (self.reporter + 0.2 * alike)
+        alike += 0.05
+        alike *= self.lasting + (1 - self.lasting) * np.exp(days / -FADING_DAYS)
+        return np.asarray(alike)
 
 
 @dataclass(frozen=True)
 class Regression:
+    kernel: Kernel
     rows: Ints
     names: list[str]
     coefficients: Floats
@@ -29,7 +43,6 @@ class Regression:
         """For each name, roughly the chance that the issue gets it."""
         rows = self.rows
         days = (np.abs(hood.query.at - hood.index.columns.filed.take(rows)) / DAY).astype(np.float32)
-        similarities = hood.meaning.take(rows), hood.title_meaning.take(rows), hood.overlaps[Channel.WORDS].take(rows)
-        return np.asarray(
-            np.einsum("r,rn->n", kernel(*similarities, hood.same_reporter.take(rows), days), self.coefficients)
-        )
+        words = np.einsum("c,cr->r", CHANNEL_WEIGHTS, hood.overlaps[: len(CHANNEL_WEIGHTS)].take(rows, axis=1))
+        similarities = hood.meaning.take(rows), hood.title_meaning.take(rows), words
+        return np.asarray(self.kernel(*similarities, hood.same_reporter.take(rows), days) @ self.coefficients)

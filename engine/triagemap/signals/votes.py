@@ -5,28 +5,26 @@ People, labels and forecast classes are all values, so they share these signals.
 
 import numpy as np
 
-from triagemap.arrays import DAY, Floats, Ints, fading, top
+from triagemap.arrays import DAY, Flags, Floats, Ints, fading, softened, top
 from triagemap.history.facts import Topic
-from triagemap.signals.neighbourhood import Neighbourhood
+from triagemap.signals.neighbourhood import NEWEST_FACTS, VOTERS, Neighbourhood
+from triagemap.text.terms import Channel
 
-NEWEST_FACTS = 12_000
-VOTERS = 200
 RECENT_FACTS = 1_500
 MAX_IDLE_DAYS = 2_000.0
 # Each column is one kind of vote: how sharply it favours the most similar issues, and how fast it forgets.
 _HEATS = np.array([[0.12], [0.12], [0.05], [0.2], [0.05], [0.3]])
 _VOTE_DAYS = np.array([[500.0], [20.0], [100.0], [5.0], [1e5], [150.0]])
 _ACTIVITY_DAYS = np.array([[4.0], [40.0], [300.0]])
-_HABIT_DAYS = np.array([[300.0], [10.0]])
+_LATELY_DAYS = np.array([[10.0], [80.0]])
+_HABIT_DAYS = np.array([[1000.0], [10.0]])
 
 
 class Votes:
     """The facts of a topic that held at the moment of a query, other than those of the issue itself."""
 
     def __init__(self, hood: Neighbourhood, topic: Topic, newest: int = NEWEST_FACTS) -> None:
-        ledger, query = hood.index.ledgers[topic], hood.query
-        held = ledger.holding_at(query.at, newest)
-        held = held[ledger.rows.take(held) != query.row]
+        ledger, held = hood.index.ledgers[topic], hood.facts(topic, newest)
         self._hood, self._ledger, self._held = hood, ledger, held
         self.rows, self.values = ledger.rows.take(held), ledger.values.take(held)
         self._near = top(hood.blend.take(self.rows), VOTERS)
@@ -39,7 +37,7 @@ class Votes:
     def first_impression(self) -> Floats:
         """A cheap score for every name, by which to pick candidates. It is 0 without any evidence."""
         size = len(self._hood.index.ledgers.names)
-        likeness = _softened(self._hood.blend[self.rows[self._near]], 0.15)
+        likeness = softened(self._hood.blend[self.rows[self._near]], 0.15)
         impression = np.zeros(size)
         for part, weights, importance in (
             (self._near, self._near_weights * likeness * fading(self._near_days, 200), 1),
@@ -57,10 +55,10 @@ class Votes:
     def similar(self, ballot: "Ballot", brief: bool = False) -> Floats:
         hood, rows, days = self._hood, self.rows[self._near], self._near_days
         kinds = 2 if brief else len(_HEATS)
-        votes = _softened(hood.blend[rows], _HEATS[:kinds]) * fading(days, _VOTE_DAYS[:kinds])
+        votes = softened(hood.blend[rows], _HEATS[:kinds]) * fading(days, _VOTE_DAYS[:kinds])
         if not brief:
             views = np.array([hood.meaning[rows], hood.words[rows], hood.title_meaning[rows]])
-            votes = np.vstack([votes, _softened(views, np.array([[0.06], [0.05], [0.08]])) * fading(days, 250)])
+            votes = np.vstack([votes, softened(views, np.array([[0.06], [0.05], [0.08]])) * fading(days, 250)])
         slots = ballot.slots(self.values[self._near])
         shares, totals = ballot.shares(slots, votes * self._near_weights, 1e-3)
         best = ballot.highest(slots, hood.blend[rows], 0.3)
@@ -74,6 +72,27 @@ class Votes:
         weights = self._recent_weights * fading(self._recent_days, _ACTIVITY_DAYS)
         shares, _ = ballot.shares(slots, weights, 0.1)
         return np.array([*shares, np.log1p(self.idle_days(ballot)) / 3]).T
+
+    def recent_and_alike(self, ballot: "Ballot") -> Floats:
+        """Votes of the latest facts, however loosely alike: by text, by expected labels, and by form answers."""
+        hood, rows = self._hood, self.rows[self._recent]
+        by_text, by_labels = softened(hood.blend.take(rows), 0.2), hood.label_likeness.take(rows) ** 2
+        by_answers = hood.overlaps[Channel.ANSWERS].take(rows) ** 2
+        fast, slow = fading(self._recent_days, _LATELY_DAYS)
+        newly_filed = fading((hood.query.at - hood.index.columns.filed.take(rows)) / DAY, 40)
+        votes = [by_text * fast, by_text * slow, by_text * newly_filed, newly_filed, by_labels * fast, by_labels * slow]
+        votes += [by_labels * by_text * slow, by_answers * slow, by_answers * by_text * slow]
+        return ballot.shares(ballot.slots(self.values[self._recent]), np.array(votes) * self._recent_weights, 0.01)[0].T
+
+    def shares_of(self, flags: Flags) -> Floats:
+        """How often something holds of the facts: among the similar, the latest, and the reporter's own."""
+        alike = softened(self._hood.blend[self.rows[self._near]], 0.15) * fading(self._near_days, 300)
+        weighted = [(self._near, alike), (self._recent, fading(self._recent_days, 100))]
+        weighted += [(self._own, fading(self._own_days, days)) for days in (3, 30, 1000)]
+        usual = (flags[self._recent].sum() + 0.5) / (len(self._recent) + 1)
+        return np.array(
+            [(weights[flags[part]].sum() + 0.3 * usual) / (weights.sum() + 0.3) for part, weights in weighted]
+        )
 
     def idle_days(self, ballot: "Ballot") -> Floats:
         return -ballot.highest(ballot.slots(self.values[self._recent]), -self._recent_days, -MAX_IDLE_DAYS)
@@ -133,7 +152,3 @@ def log_share(share: Floats) -> Floats:
 
 def one_family(hood: Neighbourhood) -> Ints:
     return np.zeros(len(hood.index.ledgers.names) + 1, np.intp)
-
-
-def _softened(similarities: Floats, heat: float | Floats) -> Floats:
-    return np.asarray(np.exp((similarities - similarities.max(axis=-1, keepdims=True, initial=0)) / heat))

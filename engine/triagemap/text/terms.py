@@ -23,9 +23,11 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 class Channel(IntEnum):
     WORDS = 0
     TITLE = 1
-    LETTERS = 2
-    PAIRS = 3
-    ERRORS = 4
+    ANSWERS = 2
+    """A form's answers, and what opens the title."""
+    LETTERS = 3
+    PAIRS = 4
+    ERRORS = 5
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ def count_terms(report: Report) -> Terms:
         + error_words
         + _flat(prose + code, MAX_TOKENS),
         Channel.TITLE: title_words,
-        Channel.LETTERS: _runs([ord(letter) for letter in f" {report.title[:120].lower()} "], _GRAM),
+        Channel.ANSWERS: answers + word_hashes(report.prefix),
+        Channel.LETTERS: letter_hashes(report.title),
         Channel.PAIRS: _runs([word[0] for word in (title + errors[:30] + prose + code)[:MAX_PAIRS]], 2),
         Channel.ERRORS: error_words[:80],
     }
@@ -56,6 +59,10 @@ def count_terms(report: Report) -> Terms:
 
 def term_ids(channel: Channel, hashes: Ints | list[int]) -> Ints:
     return np.asarray(hashes, np.uint32) >> np.uint32(32 - CHANNEL_SHIFT) | np.uint32(channel << CHANNEL_SHIFT)
+
+
+def letter_hashes(text: str) -> Ints:
+    return _runs([ord(letter) for letter in f" {text[:120].lower()} "], _GRAM)
 
 
 def word_hashes(text: str) -> list[int]:

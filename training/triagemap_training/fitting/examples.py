@@ -7,14 +7,14 @@ from typing import Self
 import numpy as np
 
 from triagemap.arrays import Flags, Floats, Ints
-from triagemap.history.facts import CLASSES, Topic
+from triagemap.history.facts import CLASSES
 from triagemap.index.index import Index
 from triagemap.scoring.scorer import Contests
 from triagemap.signals.labels import Catalogue
 from triagemap.signals.neighbourhood import Query
 from triagemap.signals.regression import Regression
 from triagemap.signals.tasks import LABELS, TASKS, TOPIC_OF_TASK
-from triagemap_training.fitting.regression import fit_regressions
+from triagemap_training.fitting.regression import Regressions
 from triagemap_training.fitting.replay import Question, Replayed, replay
 from triagemap_training.fitting.truth import Outcome, outcomes_of
 
@@ -72,19 +72,16 @@ def gather_examples(
 ) -> tuple[dict[str, Examples], dict[str, Regression]]:
     """The examples of each task that has any, and the regressions whose out-of-time opinions they hold."""
     outcomes = {task: outcomes_of(task, index, catalogue, until) for task in TASKS}
-    classes = [topic for topic in CLASSES if _has_two_classes(outcomes[topic])]
-    regressions, opinions = {}, {}
-    for topics, wanted in (([Topic.FIXED], None), ([Topic.LABELED], catalogue.ids), (classes, None)):
-        tasks = {task: topic for task, topic in TOPIC_OF_TASK.items() if topic in topics and outcomes[task]}
-        if tasks:
-            fitted = fit_regressions(index, topics, wanted, until)
-            regressions |= {task: fitted.final[topic] for task, topic in tasks.items()}
-            opinions |= {task: fitted.replayed[topic] for task, topic in tasks.items()}
+    fitter, regressions = Regressions(index, until), {}
     asked: dict[int, dict[str, Floats | None]] = {}
-    for task in TASKS:
-        if task in classes or task not in CLASSES:
-            for row in outcomes[task]:
-                asked.setdefault(row, {})[task] = opinions.get(task, {}).get(row)
+    for task, known in outcomes.items():
+        if task in CLASSES and not _has_two_classes(known):
+            continue
+        opinions: dict[int, Floats] = {}
+        if task in TOPIC_OF_TASK and any(outcome.right for outcome in known.values()):
+            regressions[task], opinions = fitter.fit(TOPIC_OF_TASK[task], catalogue.ids if task == LABELS else None)
+        for row in known:
+            asked.setdefault(row, {})[task] = opinions.get(row)
     questions = [Question(query_of(row), asked[row]) for row in sorted(asked)]
     names = {task: regression.names for task, regression in regressions.items()}
     replayed = replay(index.snapshot, catalogue, names, questions, lambda done: progress(done, len(questions)))

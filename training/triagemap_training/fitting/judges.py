@@ -9,6 +9,7 @@ from triagemap.arrays import Flags, Floats, Ints
 from triagemap.history.facts import CLASSES, Topic
 from triagemap.scoring.judge import LEADER_FLOOR, Judge, Thresholds, Verdicts, label_contenders
 from triagemap.scoring.scorer import Contests, Network, calibration_inputs, logistic
+from triagemap.signals.duplicates import LINKED_SIGNAL
 from triagemap.signals.labels import LabelFacts
 from triagemap.signals.tasks import ASSIGNEES, DUPLICATES, LABELS
 from triagemap_training.fitting.examples import Examples
@@ -17,7 +18,11 @@ from triagemap_training.fitting.thresholds import pick_thresholds
 
 HELD_OUT_ISSUES = {ASSIGNEES: 1_000, LABELS: 1_000, DUPLICATES: 3_000}
 FOLDS = 2
-RECIPES = {ASSIGNEES: Recipe(), LABELS: Recipe(), DUPLICATES: Recipe(own_loss=0.3, recency=0.5)}
+RECIPES = {
+    ASSIGNEES: Recipe(pull=100, recency=2),
+    LABELS: Recipe(pull=60, recency=2),
+    DUPLICATES: Recipe(pull=30, own_loss=0.5, noise=0.15),
+}
 CLASS_RECIPE = Recipe(steps=300, recency=1)
 _UNCALIBRATED = np.array([1.0, 0.0, 0.0])
 _NO_THRESHOLDS = Thresholds([], np.zeros((0, 0)))
@@ -92,6 +97,8 @@ def _calibration(scores: Floats, right: Flags, contests: Contests) -> Floats:
 def _contenders(task: str, verdicts: Verdicts, held: Examples) -> Flags:
     if task == LABELS:
         return label_contenders(verdicts, held.families)
+    if task == DUPLICATES:
+        return np.asarray(verdicts.leads & (held.signals[:, LINKED_SIGNAL] == 0))
     return verdicts.leads & (verdicts.confidences >= (LEADER_FLOOR if task == ASSIGNEES else 0))
 
 
@@ -108,8 +115,7 @@ def _balanced(judge: Judge, scores: Floats, held: Examples, classes: int) -> Jud
     rarity = (len(truth) + classes) / (truth.sum(axis=0) + 1)
     commonest = macro_f1(truth, np.broadcast_to(np.arange(classes) == rarity.argmin(), truth.shape))
     options = [
-        replace(judge, class_boosts=rarity**power, cases=len(truth), baseline=commonest)
-        for power in (0.3, 0.5, 0.7, 0.9)
+        replace(judge, class_boosts=rarity**power, cases=len(truth), baseline=commonest) for power in (0.3, 0.45, 0.6)
     ]
     f1 = [macro_f1(truth, option.calibrated(scores, held.contests).leads.reshape(truth.shape)) for option in options]
     return replace(options[int(np.argmax(f1))], accuracy=max(f1))

@@ -5,8 +5,7 @@ factor is the factor of every earlier fit. So each replayed issue gets an opinio
 any later one, for the price of one fit.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
@@ -15,12 +14,23 @@ from triagemap.arrays import DAY, NEVER, Floats, Ints
 from triagemap.history.facts import Topic
 from triagemap.index.index import Index
 from triagemap.index.layers import SUBLINEAR
-from triagemap.signals.regression import Regression, kernel
-from triagemap.text.terms import CHANNEL_SHIFT, Channel
+from triagemap.signals.regression import CHANNEL_WEIGHTS, Kernel, Regression
+from triagemap.text.terms import CHANNEL_SHIFT
 
-MAX_ISSUES = 6_000
-MAX_VALUES = 250
-RIDGE = 0.5
+
+class Design(NamedTuple):
+    kernel: Kernel
+    ridge: float
+    max_issues: int
+
+
+DESIGNS = {
+    Topic.LABELED: Design(Kernel(meaning=0.5, reporter=0.1, lasting=0.35), 0.5, 8_000),
+    Topic.FIXED: Design(Kernel(meaning=0.4, reporter=0.1, lasting=0.35), 0.5, 5_000),
+}
+# Classes are noisier than labels, drift less, and depend more on tone and on who reports.
+CLASS_DESIGN = Design(Kernel(meaning=1.2, reporter=0.5, lasting=0.7), 3.0, 3_500)
+MAX_VALUES = 200
 # A live model is somewhat out of date, so replayed issues see only whole steps of this many outcomes.
 STEP = 100
 _BLOCK = 500
@@ -28,63 +38,47 @@ _BLOCK = 500
 _COMMON_WORD_SHARE = 0.03
 
 
-@dataclass(frozen=True)
-class FittedRegressions:
-    final: dict[Topic, Regression]
-    replayed: dict[Topic, dict[int, Floats]]
-    """For each row of the fit, the opinions as of its filing."""
+class Regressions:
+    def __init__(self, index: Index, until: float) -> None:
+        self._index, self._until, self._words = index, until, _word_weights(index)
 
+    def fit(self, topic: Topic, wanted: Ints | None = None) -> tuple[Regression, dict[int, Floats]]:
+        """The regression, and for each of its rows the opinions as of that filing. `wanted` limits the values."""
+        design = DESIGNS.get(topic, CLASS_DESIGN)
+        rows, known, targets, names = self._outcomes(topic, wanted, design.max_issues)
+        matrix = _kernel_matrix(self._index, rows, self._words[rows], design)
+        factor = linalg.cholesky(matrix, lower=True, overwrite_a=True, check_finite=False)
+        news = linalg.solve_triangular(factor, targets, lower=True, check_finite=False)
+        coefficients = linalg.solve_triangular(factor, news, lower=True, trans="T", check_finite=False)
+        step = int(np.clip(len(rows) // 40, 1, STEP))
+        seen = known.searchsorted(self._index.columns.filed[rows]) // step * step
+        opinions = np.zeros_like(targets)
+        for count in np.unique(seen[seen > 0]):
+            opinions[seen == count] = factor[seen == count, :count] @ news[:count]
+        regression = Regression(design.kernel, rows, names, np.ascontiguousarray(coefficients, np.float32))
+        return regression, dict(zip(rows.tolist(), opinions, strict=True))
 
-def fit_regressions(index: Index, topics: Sequence[Topic], wanted: Ints | None, until: float) -> FittedRegressions:
-    """One fit for topics that become known together. `wanted` limits the values, where not all can be suggested."""
-    rows, known, targets, names = _outcomes(index, topics, wanted, until)
-    factor = linalg.cholesky(_kernel_matrix(index, rows), lower=True, overwrite_a=True, check_finite=False)
-    news = linalg.solve_triangular(factor, targets, lower=True, check_finite=False)
-    coefficients = linalg.solve_triangular(factor, news, lower=True, trans="T", check_finite=False)
-    step = int(np.clip(len(rows) // 40, 1, STEP))
-    seen = known.searchsorted(index.columns.filed[rows]) // step * step
-    opinions = np.zeros_like(targets)
-    for count in np.unique(seen[seen > 0]):
-        opinions[seen == count] = factor[seen == count, :count] @ news[:count]
-    final, replayed, start = {}, {}, 0
-    for topic in topics:
-        columns = slice(start, start + len(names[topic]))
-        final[topic] = Regression(rows, names[topic], np.ascontiguousarray(coefficients[:, columns], np.float32))
-        replayed[topic] = dict(zip(rows.tolist(), opinions[:, columns], strict=True))
-        start = columns.stop
-    return FittedRegressions(final, replayed)
-
-
-def _outcomes(
-    index: Index, topics: Sequence[Topic], wanted: Ints | None, until: float
-) -> tuple[Ints, Floats, Floats, dict[Topic, list[str]]]:
-    """The newest rows with an outcome, when each became known, and a 0 or 1 for each row and value."""
-    first_known = np.full(len(index), NEVER)
-    facts = {}
-    for topic in topics:
-        ledger = index.ledgers[topic]
-        held = ledger.holding_at(until)
+    def _outcomes(self, topic: Topic, wanted: Ints | None, count: int) -> tuple[Ints, Floats, Floats, list[str]]:
+        """The newest rows with an outcome, when each became known, and a 0 or 1 for each row and value."""
+        ledger, names = self._index.ledgers[topic], self._index.ledgers.names
+        held = ledger.holding_at(self._until)
         held = held if wanted is None else held[np.isin(ledger.values[held], wanted)]
-        facts[topic] = ledger.rows[held], ledger.values[held]
+        first_known = np.full(len(self._index), NEVER)
         np.minimum.at(first_known, ledger.rows[held], ledger.since[held])
-    rows = np.flatnonzero(first_known < NEVER)[-MAX_ISSUES:]
-    rows = rows[np.argsort(first_known[rows], kind="stable")]
-    blocks, names = [], {}
-    for topic, (fact_rows, values) in facts.items():
-        shape = len(index), len(index.ledgers.names)
-        table = sparse.csr_array((np.ones(len(values), np.float32), (fact_rows, values)), shape)[rows].minimum(1)
+        rows = np.flatnonzero(first_known < NEVER)[-count:]
+        rows = rows[np.argsort(first_known[rows], kind="stable")]
+        entries = np.ones(len(held), np.float32), (ledger.rows[held], ledger.values[held])
+        table = sparse.csr_array(entries, (len(self._index), len(names)))[rows].minimum(1)
         use = np.geomspace(0.05, 1, len(rows)) @ table
         kept = np.sort(np.argsort(-use, kind="stable")[: min(MAX_VALUES, np.count_nonzero(use))])
-        blocks.append(table[:, kept].toarray())
-        names[topic] = [index.ledgers.names[value] for value in kept]
-    return rows.astype(np.int32), first_known[rows], np.hstack(blocks), names
+        return rows.astype(np.int32), first_known[rows], table[:, kept].toarray(), [names[value] for value in kept]
 
 
-def _kernel_matrix(index: Index, rows: Ints) -> Floats:
+def _kernel_matrix(index: Index, rows: Ints, words: sparse.csr_array, design: Design) -> Floats:
     """Only the lower triangle is filled. It is laid out by columns, so that LAPACK factors it in place."""
     layer, columns = index.snapshot.layer, index.columns
     passages, headlines = (layer.unit_vectors(rows, part) for part in range(2))
-    words = _word_weights(index)[rows].tocsc()
+    words = words.tocsc()
     common = np.diff(words.indptr) > len(rows) * _COMMON_WORD_SHARE
     common_words, rare_words = words[:, common].toarray(), words[:, ~common].tocsr()
     days = ((columns.filed[rows] - columns.filed[rows].max(initial=0)) / DAY).astype(np.float32)
@@ -92,24 +86,26 @@ def _kernel_matrix(index: Index, rows: Ints) -> Floats:
     matrix = np.zeros((len(rows), len(rows)), np.float32)
     for start in range(0, len(rows), _BLOCK):
         block, rest = slice(start, start + _BLOCK), slice(start, None)
-        matrix[block, rest] = kernel(
+        matrix[block, rest] = design.kernel(
             passages[block] @ passages[rest].T,
             headlines[block] @ headlines[rest].T,
             common_words[block] @ common_words[rest].T + (rare_words[block] @ rare_words[rest].T).toarray(),
             (reporters[block, None] == reporters[rest]) & (reporters[rest] != 0),
             np.abs(days[block, None] - days[rest]),
         )
-    matrix[np.diag_indices(len(rows))] += RIDGE
+    matrix[np.diag_indices(len(rows))] += design.ridge
     return matrix.T
 
 
 def _word_weights(index: Index) -> sparse.csr_array:
-    """The TF-IDF matrix of the words channel, read back from the postings."""
+    """The TF-IDF matrix of the kernel's channels, read back from the postings."""
     layer = index.snapshot.layer
     postings = layer.postings
-    count = int((postings.terms >> CHANNEL_SHIFT).searchsorted(Channel.WORDS + 1))
+    count = int((postings.terms >> CHANNEL_SHIFT).searchsorted(len(CHANNEL_WEIGHTS)))
     starts, entries = postings.starts[: count + 1].astype(np.int64), slice(postings.starts[count])
     documents = postings.documents[entries].astype(np.int64)
     rarity = np.repeat(postings.rarity(postings.terms[:count]), np.diff(starts))
-    weights = SUBLINEAR[postings.counts[entries]] * rarity / layer.term_lengths[Channel.WORDS, documents]
+    channels = np.repeat(postings.terms[:count] >> CHANNEL_SHIFT, np.diff(starts))
+    weights = SUBLINEAR[postings.counts[entries]] * rarity / layer.term_lengths[channels, documents]
+    weights *= np.sqrt(CHANNEL_WEIGHTS)[channels]
     return sparse.csc_array((weights.astype(np.float32), documents, starts), (postings.size, count)).tocsr()

@@ -61,6 +61,8 @@ def _duplicate_outcomes(index: Index, until: float) -> dict[int, Outcome]:
         if group in members:
             originals[row] = frozenset(members[group])
         members.setdefault(group, []).append(row)
+    if not originals:
+        return {}
     newest = np.flatnonzero(settled)[-EXAMPLES:].tolist()
     older = [row for row in originals if newest and row < newest[0] and settled[row]][-OLDER_DUPLICATES:]
     return {row: Outcome(originals.get(row, frozenset())) for row in older + newest}
