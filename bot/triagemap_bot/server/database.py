@@ -75,13 +75,14 @@ def _postgres(text: str) -> sa.Engine:
 
 def _sqlite(settings: ServerSettings) -> sa.Engine:
     url = sa.URL.create("sqlite", database=str(settings.folder / "server.sqlite"))
+    # Threads queue for one connection. With several they would poll for the write lock, and some would wait long.
     engine = sa.create_engine(
         url, pool_size=1, max_overflow=0, connect_args={"timeout": 30, "isolation_level": "IMMEDIATE"}
     )
 
     @sa.event.listens_for(engine, "connect")
     def prepare(connection: sqlite3.Connection, _: object) -> None:
-        # With a write-ahead log, the queue's polling never holds up the storing of a delivery.
+        # No commit waits for the disk. `flush` does, for what must not be lost.
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
 
     return engine

@@ -32,7 +32,7 @@ class _WarmTriage(Triage):
         shelved = self._context.shelf.get(self.repository.id)
         model = shelved.caught_up(self.reader, self._job.at)
         if shelved.outgrown:
-            self._context.request_training(self._job)
+            self._context.request_training(self.repository.id)
         return model
 
 
@@ -49,7 +49,7 @@ def answer(context: Context, job: Job) -> None:
         except LowQuotaError as error:
             raise PostponedError(str(error), LOW_QUOTA_WAIT) from error
         except NoModelError as error:
-            context.request_training(job, urgent=True)
+            context.request_training(repository.id, urgent=True)
             # The training's end starts the job. This delay matters only if that moment is missed.
             raise PostponedError(str(error), min(max(time.time() - job.at, 10), 600), for_model=True) from error
     seconds = time.time() - job.at

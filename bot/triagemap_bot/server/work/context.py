@@ -35,10 +35,13 @@ class Context:
         """A repository must not choose what the server downloads or which of its folders it loads."""
         return own_config(repository).model_copy(update={"encoder": self.settings.encoder})
 
-    def request_training(self, served: Served | Job, *, urgent: bool = False, every: float = 600) -> None:
-        """Requests within the same `every` seconds make one job."""
-        key = f"train:{urgent}:{every}:{int(time.time() // every)}"
-        self.queue.add(job_for("train", served, urgent=urgent), key)
+    def request_training(self, repository: int, *, urgent: bool = False, every: float = 600) -> None:
+        """Requests within the same `every` seconds make one job, unless the App was installed anew between them."""
+        if served := self.registry.get(repository):
+            now = time.time()
+            # For a first model, a training that is already under way will do.
+            job = job_for("train", served, urgent=urgent, at=now if served.trained_at else served.installed_at)
+            self.queue.add(job, f"train:{served.installed_at}:{urgent}:{every}:{now // every}")
 
     def forget(self, repository: int) -> None:
         """The row goes last, so that a crash halfway leaves the repository to be forgotten again."""

@@ -14,7 +14,7 @@ from multiprocessing.process import BaseProcess
 from triagemap.errors import OutOfTimeError, TriagemapError
 from triagemap_bot.config import Config
 from triagemap_bot.github.errors import RateLimitError
-from triagemap_bot.server.access import Access
+from triagemap_bot.server.access import Access, NotInstalledError
 from triagemap_bot.server.logs import describe, start_logging
 from triagemap_bot.server.queueing.jobs import Job, PostponedError
 from triagemap_bot.server.settings import ServerSettings
@@ -78,8 +78,7 @@ class Trainer:
                 if self._closed:
                     raise PostponedError("The server is stopping.", 1)
                 if not still_wanted():
-                    self._stop()
-                    return Result()
+                    raise NotInstalledError("The repository was removed during its training.")
         raise TriagemapError("The training process died. The machine may have too little memory for this repository.")
 
     def _start(self) -> tuple[BaseProcess, Connection]:

@@ -3,9 +3,14 @@
 import time
 from datetime import UTC, datetime
 
+from triagemap_bot.github import queries
+from triagemap_bot.github.client import GitHubClient
+from triagemap_bot.github.errors import NotFoundError
+from triagemap_bot.github.reader import IssueReader
 from triagemap_bot.server.access import NotInstalledError
 from triagemap_bot.server.logs import log
 from triagemap_bot.server.queueing.jobs import Job
+from triagemap_bot.server.registry import Served
 from triagemap_bot.server.work.context import Context, job_for, locate
 from triagemap_bot.triage.deciding.occasion import Occasion
 from triagemap_bot.triage.events import Trigger
@@ -13,7 +18,7 @@ from triagemap_bot.triage.flow import Triage
 from triagemap_bot.triage.missed import recent_issues
 
 # GitHub's clock is not ours, and an issue can show in its lists late.
-SWEEP_OVERLAP = 300
+OVERLAP = 300
 
 
 def run_round(context: Context, job: Job) -> None:
@@ -21,7 +26,7 @@ def run_round(context: Context, job: Job) -> None:
     for each in served:
         context.queue.add(job_for("sweep", each, at=job.at), f"sweep:{job.at}")
         if each.trained_at < job.at - settings.retrain_seconds:
-            context.request_training(each, every=min(settings.retrain_seconds, 3600))
+            context.request_training(each.id, every=min(settings.retrain_seconds, 3600))
     context.queue.prune()
     if context.access.is_app:
         listed = {each.id: each for each in context.access.installations()}
@@ -38,12 +43,13 @@ def sweep(context: Context, job: Job) -> None:
     served, began = context.registry.get(job.repository), time.time()
     if served is None or served.swept_at >= job.at:
         return
+    installed, since = (datetime.fromtimestamp(at, UTC) for at in (served.installed_at, served.swept_at - OVERLAP))
     with context.access.client(served.installation) as client:
+        if _is_quiet(client, served, since):
+            context.registry.update(served.id, swept_at=began)
+            return
         repository, _ = locate(client, job_for("sweep", served))
         triage = Triage(client, repository, context.config_of(repository), lambda _: context.shelf.get(served.id).model)
-        installed, since = (
-            datetime.fromtimestamp(at, UTC) for at in (served.installed_at, served.swept_at - SWEEP_OVERLAP)
-        )
         recent = recent_issues(triage, installed, changed_since=since)
     for live in recent:
         trigger = Trigger(int(live.issue.key), "missed")
@@ -51,6 +57,15 @@ def sweep(context: Context, job: Job) -> None:
             changed = (live.issue.updated_at or live.issue.created_at).timestamp()
             context.queue.add(job_for("answer", served, trigger=trigger), f"missed:{trigger.number}:{changed:.0f}")
     context.registry.update(served.id, name=repository.name, swept_at=began)
+
+
+def _is_quiet(client: GitHubClient, served: Served, since: datetime) -> bool:
+    """Most repositories are, and this costs a third of the points that reading their issues would."""
+    try:
+        listing = IssueReader(client, served.name).listing(queries.LATEST_CHANGE_FIRST)
+    except NotFoundError:
+        return False
+    return listing.id == served.id and all(issue.updated_at < since for issue in listing.issues.items)
 
 
 def reconcile(context: Context, job: Job) -> None:
@@ -75,7 +90,7 @@ def enrol(context: Context, job: Job) -> None:
     context.registry.add(job.repository, job.name, job.installation, job.at)
     if (served := context.registry.get(job.repository)) and not served.trained_at:
         log("repository enrolled", repository=job.name, repository_id=job.repository)
-        context.request_training(served)
+        context.request_training(served.id)
 
 
 def forget(context: Context, job: Job) -> None:
