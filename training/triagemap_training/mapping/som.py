@@ -68,7 +68,7 @@ def thinned(vectors: Floats) -> Floats:
 def _grid(side: int) -> Floats:
     """Units are numbered outwards from a corner, so a comment's link to one still holds when the grid has grown."""
     positions = Som.of(MiniSom(side, side, 1, topology="hexagonal", random_seed=0)).positions
-    return positions[np.indices((side, side)).max(axis=0).ravel().argsort(kind="stable")]
+    return np.asarray(positions[np.indices((side, side)).max(axis=0).ravel().argsort(kind="stable")])
 
 
 def _principal_plane(vectors: Floats) -> Som:
