@@ -6,7 +6,7 @@ PORT ?= 8765
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test test-all lint fake-github requirements examples
+.PHONY: demo test test-all bench lint fake-github requirements examples
 
 demo: $(VENV)/.product
 	@$(BIN)/python examples/demo.py $(REPO)
@@ -17,6 +17,10 @@ test: $(VENV)/.dev
 # Tests of programs that are missing are skipped. .ci/run installs them all.
 test-all: $(VENV)/.encoders
 	$(BIN)/python -m pytest -rs
+
+CORPUS ?= ../shared/corpora/rust.jsonl.gz
+bench: $(VENV)/.encoders
+	$(BIN)/python -m benchmarks.speed "$(CORPUS)"
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

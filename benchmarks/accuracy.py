@@ -1,6 +1,6 @@
 """Backtest the benchmark histories through the command line, and score them with the benchmark's own scorer.
 
-    python benchmarks/accuracy.py WORK_FOLDER [CORPUS...] [--no-peers]
+    python -m benchmarks.accuracy WORK_FOLDER [CORPUS...] [--no-peers]
 
 Embeddings are kept in the work folder, so a second run times the backtest alone.
 """
@@ -11,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from measuring import SHARED, TRIAGEMAP, run_measured
+from benchmarks.measuring import SHARED, TRIAGEMAP, run_measured
 
 FAMILIES = {
     "bitcoin": r"^(GUI|Wallet|Tests|Build system|RPC/REST/ZMQ|P2P|Docs|Mining|Validation|Mempool|Consensus)$",

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,7 +15,7 @@ import psutil
 
 SHARED = Path(os.environ.get("TRIAGEMAP_SHARED", Path(__file__).parents[2] / "shared"))
 TRIAGEMAP = [sys.executable, "-m", "triagemap_bot"]
-_SECONDS_BETWEEN_SAMPLES = 0.5
+_FIRST_PAUSE, _LAST_PAUSE = 0.02, 0.5
 
 
 class Run(NamedTuple):
@@ -23,26 +24,31 @@ class Run(NamedTuple):
     output: str
 
 
+def _peak_kib(pid: int) -> int:
+    # Not getrusage, whose peak for a child starts at the size of the parent that forked it.
+    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(found[1]) if found else 0
+
+
 def run_measured(command: list, env: dict | None = None) -> Run:
-    """The peak is the main process's own, or the highest sampled sum with its children if that is more."""
+    """The peak is the highest sampled sum over the process and its children, each at its own peak so far."""
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         done, sums = threading.Event(), [0]
         start = time.perf_counter()
         process = subprocess.Popen(command, stdout=output, stderr=errors, env=env and os.environ | env)
 
         def sample() -> None:
-            while not done.wait(_SECONDS_BETWEEN_SAMPLES):
-                with contextlib.suppress(psutil.Error):
-                    root = psutil.Process(process.pid)
-                    sums.append(sum(one.memory_info().rss for one in [root, *root.children(recursive=True)]))
+            while not done.wait(_FIRST_PAUSE if (young := time.perf_counter() - start < 2) else _LAST_PAUSE):
+                with contextlib.suppress(psutil.Error, OSError):
+                    children = [] if young else psutil.Process(process.pid).children(recursive=True)
+                    sums.append(sum(_peak_kib(one.pid) for one in [process, *children]))
 
         threading.Thread(target=sample, daemon=True).start()
-        _, status, usage = os.wait4(process.pid, 0)
+        process.wait()
         seconds = time.perf_counter() - start
         done.set()
-        process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         errors.seek(0)
         if process.returncode:
             raise SystemExit(f"{command} failed:\n{errors.read()[-3000:]}")
-        return Run(seconds, max(usage.ru_maxrss * 1024, *sums) / 2**20, output.read())
+        return Run(seconds, max(sums) / 1024, output.read())

@@ -71,13 +71,17 @@ class Summary:
 
     def _label_thresholds(self) -> Section:
         thresholds, trial = self.trained.judges[LABELS].thresholds, self.trials.get(LABELS)
-        rows = []
-        for group in thresholds.groups if trial else ():
-            assert trial
-            threshold = thresholds.of((group,), self.trained.settings.precision.labels)
-            acted = np.array([group in groups for groups in trial.groups]) & (trial.confidences >= threshold)
-            shown = "never" if threshold == NEVER else f"{threshold:.2f}"
-            rows.append([group, shown, f"{acted.sum():,}", _share(trial.right[acted].sum(), acted.sum())])
+        if not trial or not trial.groups:
+            return Section("Label thresholds")
+        target, rows = self.trained.settings.precision.labels, []
+        applied = trial.confidences >= [thresholds.of(groups, target) for groups in trial.groups]
+        pools = {group: groups[-1] for groups in trial.groups for group in groups}
+        for group in thresholds.groups:
+            threshold = thresholds.of((group,), target)
+            if group == pools[group] or threshold != thresholds.of((pools[group],), target):
+                acted = applied & [group in groups for groups in trial.groups]
+                shown = "never" if threshold == NEVER else f"{threshold:.2f}"
+                rows.append([group, shown, f"{acted.sum():,}", _share(trial.right[acted].sum(), acted.sum())])
         return Section("Label thresholds", [], ["For", "Least confidence", "Would apply", "Right"], rows)
 
     def _forecasts(self) -> Section:

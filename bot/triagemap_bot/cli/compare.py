@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from triagemap.errors import TriagemapError
-from triagemap_bot.cli.options import Time
+from triagemap_bot.cli.options import moment
 from triagemap_bot.cli.sources import Command, is_repository, read_issues, source_options
 from triagemap_bot.plain_text import plain
 from triagemap_training.compare import grid as choices
@@ -54,7 +54,9 @@ def _study_options(command: Command) -> Command:
                 metavar="N",
                 help=f"Issues a source; 0 for all. Default: {DEFAULT_NEWEST}.",
             ),
-            click.option("--until", type=Time(), help="Use only what was known before this time (UTC)."),
+            click.option(
+                "--until", type=moment, metavar="TIME", help="Use only what was known before this time (UTC)."
+            ),
             click.option(
                 "--mlm-steps",
                 type=click.IntRange(1),

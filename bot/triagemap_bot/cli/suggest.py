@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from triagemap_bot.cli.options import Time
+from triagemap_bot.cli.options import moment
 from triagemap_bot.plain_text import json_text
 
 
@@ -14,7 +14,9 @@ from triagemap_bot.plain_text import json_text
 @click.option("--title", help="The new issue's title.")
 @click.option("--body", help="Its body.")
 @click.option("--reporter", help="Who filed it.")
-@click.option("--at", type=Time(), help="When it was filed. By default, at the end of the model's history.")
+@click.option(
+    "--at", type=moment, metavar="TIME", help="When it was filed. By default, at the end of the model's history."
+)
 @click.option(
     "--issues",
     "file",

@@ -10,7 +10,7 @@ import click
 
 from triagemap.errors import TriagemapError
 from triagemap_bot.action import runner
-from triagemap_bot.cli.options import Time
+from triagemap_bot.cli.options import moment
 from triagemap_bot.cli.sources import connect, sort_sources, source_options
 from triagemap_bot.github import DEFAULT_RESERVE
 from triagemap_bot.plain_text import plain
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 @click.option(
     "--model", "folder", required=True, type=click.Path(file_okay=False, path_type=Path), help="The model's folder."
 )
-@click.option("--until", type=Time(), help="Learn only what was known before this time (UTC).")
+@click.option("--until", type=moment, metavar="TIME", help="Learn only what was known before this time (UTC).")
 @click.option("--config", "config_file", type=click.Path(path_type=Path), help="Default: the repository's own config.")
 @click.option("--encoder", metavar="NAME", help="Any sentence-transformers model. Needs the `encoders` extra.")
 @click.option("--rebuild", is_flag=True, help="Fetch and embed every issue again.")

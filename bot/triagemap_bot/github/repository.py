@@ -122,4 +122,4 @@ def read_repository_with(
         config_file=found.config or found.config_yaml,
         hidden_files=tuple(hidden),
     )
-    return repository, found.issue and reader.complete(found.issue)
+    return repository, reader.complete(found.issue) if found.issue else None

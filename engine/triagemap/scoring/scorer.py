@@ -28,7 +28,7 @@ class Network:
         return activations, (activations @ self.output + inputs @ self.direct)[..., 0] + self.bias
 
     def scores(self, signals: Floats) -> Floats:
-        return self.forward(self.standardized(signals))[1].mean(axis=0)
+        return np.asarray(self.forward(self.standardized(signals))[1].mean(axis=0))
 
 
 @dataclass(frozen=True)
@@ -65,4 +65,4 @@ def calibration_inputs(scores: Floats, contests: Contests) -> Floats:
 
 
 def logistic(values: Floats) -> Floats:
-    return (1 + np.tanh(values / 2)) / 2
+    return np.asarray((1 + np.tanh(values / 2)) / 2)

@@ -69,7 +69,7 @@ def _shortlist(hood: Neighbourhood, rows: Ints) -> Ints:
     idle = np.maximum(at - columns.closed.take(rows), 0) / DAY
     timely = likeness + 0.25 * fading(idle, 100) + 0.25 * fading((at - columns.filed.take(rows)) / DAY, 60)
     by_errors = hood.overlaps[Channel.ERRORS].take(rows) + 0.2 * timely
-    return rows[np.unique(np.concatenate([top(timely, 64), top(likeness, 12), top(by_errors, 8)]))]
+    return np.asarray(rows[np.unique(np.concatenate([top(timely, 64), top(likeness, 12), top(by_errors, 8)]))])
 
 
 def _with_gaps(sims: Floats) -> Floats:

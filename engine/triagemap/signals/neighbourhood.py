@@ -61,7 +61,7 @@ class Neighbourhood:
         """The positions in a ledger of the facts that held at the query's moment, other than the issue's own."""
         ledger = self.index.ledgers[topic]
         held = ledger.holding_at(self.query.at, newest)
-        return held[ledger.rows.take(held) != self.query.row]
+        return np.asarray(held[ledger.rows.take(held) != self.query.row])
 
     @cached_property
     def earlier(self) -> Flags:
@@ -100,7 +100,8 @@ class Neighbourhood:
         endings = np.bincount(index.columns.endings[own] * (index.columns.closed[own] < at), minlength=len(ENDINGS))
         person, counts = index.ledgers.id_of(self.query.reporter), [len(own)]
         for topic in (Topic.FIXED, Topic.TOUCHED):
-            counts.append(np.count_nonzero(index.ledgers[topic].values.take(self.facts(topic, 2_000)) == person))
+            people = index.ledgers[topic].values.take(self.facts(topic, 2_000))
+            counts.append(int(np.count_nonzero(people == person)))
         return np.concatenate(
             [np.array(self.query.text.document.shape) / 2, np.log1p(counts) / 2, endings / (len(own) + 1)]
         )

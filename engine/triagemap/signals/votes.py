@@ -147,7 +147,7 @@ class Ballot:
 
 def log_share(share: Floats) -> Floats:
     """From 0 for none to about 2.3 for all."""
-    return np.log1p(np.maximum(share, 0) * 100) / 2
+    return np.asarray(np.log1p(np.maximum(share, 0) * 100) / 2)
 
 
 def one_family(hood: Neighbourhood) -> Ints:

@@ -42,11 +42,8 @@ def count_terms(report: Report) -> Terms:
     prose, code = _hashes(" ".join(report.prose)), _hashes(" ".join(report.code))
     answers = [crc32(answer.encode()) for answer in report.answers]
     title_words, error_words = _flat(title), _flat(errors)
-    channels = {
-        Channel.WORDS: title_words * TITLE_WEIGHT
-        + answers * TITLE_WEIGHT
-        + error_words
-        + _flat(prose + code, MAX_TOKENS),
+    channels: dict[Channel, Ints | list[int]] = {
+        Channel.WORDS: (title_words + answers) * TITLE_WEIGHT + error_words + _flat(prose + code, MAX_TOKENS),
         Channel.TITLE: title_words,
         Channel.ANSWERS: answers + word_hashes(report.prefix),
         Channel.LETTERS: letter_hashes(report.title),

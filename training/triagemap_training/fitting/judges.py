@@ -60,7 +60,7 @@ def fit_judge(
         judge = _with_top_accuracy(judge, task, verdicts, held)
     proposed = np.flatnonzero(_contenders(task, verdicts, held))
     chosen = [names[value] for value in held.ids[proposed]] if task in (LABELS, *CLASSES) else [task] * len(proposed)
-    groups = [labels.threshold_groups(name) if task == LABELS else (name,) for name in chosen]
+    groups: list[tuple[str, ...]] = [labels.threshold_groups(name) if task == LABELS else (name,) for name in chosen]
     trial = Trial(
         len(np.unique(held.rows)), held.rows[proposed], verdicts.confidences[proposed], held.right[proposed], groups
     )

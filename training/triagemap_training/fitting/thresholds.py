@@ -8,7 +8,7 @@ from triagemap.scoring.judge import TARGETS, Thresholds
 
 CERTAINTY = 0.8
 MIN_SUGGESTIONS = 10
-MIN_FOR_OWN_THRESHOLD = 60
+MIN_FOR_OWN_THRESHOLD = 200
 
 
 def lower_bound(right: Ints, tried: Ints) -> Floats:
@@ -22,10 +22,23 @@ def pick_thresholds(confidences: Floats, right: Flags, groups: list[tuple[str, .
     for position, names in enumerate(groups):
         for name in names:
             members.setdefault(name, []).append(position)
-    pools = {names[-1] for names in groups}
-    kept = sorted(name for name, found in members.items() if name in pools or len(found) >= MIN_FOR_OWN_THRESHOLD)
-    table = [_for_every_target(confidences[members[name]], right[members[name]]) for name in kept]
-    return Thresholds(kept, np.array(table).reshape(len(kept), len(TARGETS)))
+    pool_of = {name: names[-1] for names in groups for name in names}
+    own = {name: _for_every_target(confidences[found], right[found]) for name, found in members.items()}
+    table = {}
+    for name, found in sorted(members.items()):
+        pooled = own[pool_of[name]]
+        if name == pool_of[name] or len(found) >= MIN_FOR_OWN_THRESHOLD:
+            table[name] = own[name]
+        elif (failing := _falls_short(confidences[found], right[found], pooled)).any():
+            table[name] = np.where(failing, np.maximum(own[name], pooled), pooled)
+    return Thresholds(list(table), np.array(list(table.values())).reshape(len(table), len(TARGETS)))
+
+
+def _falls_short(confidences: Floats, right: Flags, thresholds: Floats) -> Flags:
+    """Too few suggestions to promise a target can still be enough to show that they miss it."""
+    applied = confidences >= thresholds[:, None]
+    tried = applied.sum(axis=1)
+    return np.asarray((tried >= MIN_SUGGESTIONS) & (1 - lower_bound((applied & ~right).sum(axis=1), tried) < TARGETS))
 
 
 def _for_every_target(confidences: Floats, right: Flags) -> Floats:
@@ -33,4 +46,4 @@ def _for_every_target(confidences: Floats, right: Flags) -> Floats:
     confidences, tried = confidences[order], np.arange(1, len(order) + 1)
     is_cut = (tried >= MIN_SUGGESTIONS) & (np.diff(confidences, append=-1) < 0)
     keeps_promise = is_cut & (lower_bound(right[order].cumsum(), tried) >= TARGETS[:, None])
-    return np.where(keeps_promise, confidences, NEVER).min(axis=1)
+    return np.asarray(np.where(keeps_promise, confidences, NEVER).min(axis=1))

@@ -13,7 +13,7 @@ from triagemap_training.summary import Section
 
 def render_report(title: str, lead: str, sections: Sequence[Section], plots: Mapping[str, Sequence[Figure]]) -> str:
     """`plots` is keyed by the title of the section that shows them."""
-    template = Template(Path(__file__).with_name("report.html").read_text("utf-8"), autoescape=True)
+    template: Template = Template(Path(__file__).with_name("report.html").read_text("utf-8"), autoescape=True)
     images = {section: list(map(_as_address, figures)) for section, figures in plots.items()}
     return template.render(title=title, lead=lead, sections=sections, plots=images)
 
