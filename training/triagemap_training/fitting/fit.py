@@ -53,7 +53,9 @@ def study(
     documents, lines = _read_all(history, progress)
     vectors = embed(documents)
     progress("Mapping", 0, 1)
-    index = Index.over(Snapshot.of(history, documents, vectors, lines, fit_area_map(documents, vectors), main_source))
+    index = Index.over(
+        Snapshot.of(history, documents, vectors, lines, fit_area_map(documents, vectors, history), main_source)
+    )
     catalogue = Catalogue(learn_labels(index, end, settings, load_encoder(settings.encoder)), index.ledgers, settings)
     progress("Mapping", 1, 1)
 
