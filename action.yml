@@ -161,6 +161,8 @@ runs:
         HF_HUB_CACHE: ${{ steps.locate.outputs.home }}/encoder
         # An encoder that needs a token is private, and must not enter the cache.
         HF_HUB_DISABLE_IMPLICIT_TOKEN: ${{ inputs.encoders }}
+        # Training's worker processes do not inherit -I.
+        PYTHONSAFEPATH: "1"
         REBUILD: ${{ inputs.rebuild == 'true' && '--rebuild' || '' }}
         TIME_BUDGET: ${{ inputs.time-budget }}
         QUOTA_RESERVE: ${{ inputs.quota-reserve }}
@@ -194,6 +196,7 @@ runs:
       env:
         MODE: ${{ steps.locate.outputs.mode }}
         PYTHON: ${{ steps.locate.outputs.python }}
+        PYTHONSAFEPATH: "1"
         TRIAGEMAP_ACTION_HOME: ${{ steps.locate.outputs.home }}
         TRIAGEMAP_ACTION_ROOT: ${{ github.action_path }}
         GITHUB_TOKEN: ${{ inputs.token }}

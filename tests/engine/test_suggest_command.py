@@ -11,7 +11,7 @@ from triagemap.history.files import write_history
 AWKWARD_TITLES = [
     "::error::Printer dialog is blank ##[error]again",
     "[bug] Printer dialog is [/blank] :warning: {0} %s",
-    "Printer \x1b[31mdialog\x1b[0m is\r\nblank \u202bשלום",
+    "Printer \x1b[31mdialog\x1b[0m is\r\nblank \u202b\u05e9\u05dc",
 ]
 
 
