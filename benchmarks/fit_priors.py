@@ -13,7 +13,7 @@ import numpy as np
 
 from triagemap import Settings, read_history
 from triagemap_training.fitting.examples import Examples
-from triagemap_training.fitting.fit import study
+from triagemap_training.fitting.fit import Study, study
 from triagemap_training.fitting.judges import RECIPES
 from triagemap_training.fitting.network import fit_network, untrained
 from triagemap_training.fitting.priors import save_priors
@@ -23,13 +23,14 @@ from triagemap_training.fitting.vectors import VectorStore
 YOUNG_ISSUES = 500
 
 
-def examples_of(path: Path, cache: Path | None) -> list[dict[str, Examples]]:
+def studies_of(path: Path, cache: Path | None) -> tuple[Study, Study]:
+    """Of the whole history before its scored part, and of only the last few hundred issues of that."""
     issues, settings = sorted(read_history(path), key=lambda issue: issue.filing_order), Settings()
     vectors = VectorStore(settings.encoder, cache / path.name.split(".")[0] if cache else None)
     end = len(issues) * 7 // 10
-    grown = study(issues, settings, vectors, until=issues[end].created_at).examples
-    young = study(issues[end - YOUNG_ISSUES : end], settings, vectors, until=issues[end].created_at).examples
-    return [grown, young]
+    grown = study(issues, settings, vectors, until=issues[end].created_at)
+    young = study(issues[end - YOUNG_ISSUES : end], settings, vectors, until=issues[end].created_at)
+    return grown, young
 
 
 def pooled(parts: list[Examples]) -> Examples:
@@ -50,4 +51,4 @@ if __name__ == "__main__":
     parser.add_argument("histories", nargs="+", type=Path)
     parser.add_argument("--cache", type=Path, help="keeps each history's vectors in a folder of its name")
     arguments = parser.parse_args()
-    save_priors(fit_priors([one for path in arguments.histories for one in examples_of(path, arguments.cache)]))
+    save_priors(fit_priors([one.examples for path in arguments.histories for one in studies_of(path, arguments.cache)]))

@@ -22,7 +22,7 @@ WARM_PAGE_SIZE = 10
 # Every answer pays a little for each issue that the model was not trained on.
 MAX_CAUGHT_UP = 2000
 # Each of a model's memory-mapped arrays holds a file open. This leaves room for connections.
-FILES_A_MODEL = 250
+FILES_A_MODEL = 80
 
 
 class NoModelError(ModelError):

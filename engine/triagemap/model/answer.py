@@ -8,6 +8,7 @@ import numpy as np
 
 from triagemap.arrays import DAY, NOBODY, Ints, fading, top
 from triagemap.history.facts import CLASSES, FORECASTS, Topic
+from triagemap.history.vocabulary import QUESTION
 from triagemap.index.index import Index
 from triagemap.model.trained import Trained
 from triagemap.scoring.judge import LEADER_FLOOR, Verdicts, label_contenders
@@ -23,9 +24,8 @@ PEOPLE, MATCHES, LABEL_COUNT = 12, 20, 20
 EVIDENCE = 3
 LABELS_WITH_EVIDENCE = 5
 ACTIVE_DAYS = 180
-PERSON_FLOOR = 0.25
-SIMILARITY_FLOOR = 0.5
-MEANING_WEIGHT = 0.6
+PERSON_FLOOR = 1 / 3
+SIMILARITY_FLOOR = 0.48
 NOT_WORK_FLOOR = 0.5
 
 
@@ -102,7 +102,7 @@ class Answer:
         matches, linked_groups = [], set(originals[hood.linked_rows].tolist())
         for original, position in list(best_of_group.items())[:MATCHES]:
             row, confidence = int(candidates.ids[position]), float(verdicts.confidences[position])
-            similarity = float(MEANING_WEIGHT * hood.meaning[row] + (1 - MEANING_WEIGHT) * hood.words[row])
+            similarity = float(0.4 * hood.meaning[row] + 0.3 * hood.title_meaning[row] + 0.3 * hood.words[row])
             is_news = original not in linked_groups and self.kind != "junk"
             confident = is_news and self._may_act and bool(verdicts.leads[position]) and confidence >= threshold
             relevant = confident or (is_news and similarity >= SIMILARITY_FLOOR)
@@ -130,6 +130,8 @@ class Answer:
             name = self.hood.index.ledgers.names[label]
             groups = self.catalogue.facts.threshold_groups(name)
             confident = bool(contenders[position]) and confidence >= thresholds.of(groups, self.precision.labels)
+            # To call a real report a question gives offence, so that label needs both judges' word.
+            confident = confident and (self.kind == "question" or not QUESTION.search(name))
             evidence = self._evidence(candidates, label) if confident or rank < LABELS_WITH_EVIDENCE else ()
             labels.append(Label(name, round(confidence, 4), confident, self.catalogue.facts.family_of(name), evidence))
         return tuple(labels)

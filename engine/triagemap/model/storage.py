@@ -21,6 +21,8 @@ GENERATIONS = "generations"
 MANIFEST = "model.json"
 # Reading larger arrays whole would undo the point of mapping them. Training checks them all before any reuse.
 QUICK_CHECK_BYTES = 16_000_000
+# Each mapping holds a file open, so small arrays are simply read.
+_MAPPED_BYTES = 256_000
 _RETRAIN = "Run `triagemap train` to build it again."
 
 
@@ -78,7 +80,8 @@ def _load_generation(generation: Path, check_bytes: float) -> "Trained":
         if get_origin(kind) is dict:
             return {key: typed(part, get_args(kind)[1]) for key, part in value.items()}
         if isinstance(value, dict):
-            array = np.asarray(np.load(generation / value["file"], mmap_mode="r", allow_pickle=False))
+            file = generation / value["file"]
+            array = np.asarray(np.load(file, "r" if file.stat().st_size > _MAPPED_BYTES else None, allow_pickle=False))
             if array.nbytes <= check_bytes and crc32(array.ravel().data) != value["crc32"]:
                 raise ValueError(f"{value['file']} has changed")
             return array

@@ -11,7 +11,7 @@ from triagemap.scoring.scorer import Contests, Network, calibration_inputs, logi
 
 TARGETS = np.arange(101) / 100
 # A precision target is an average. Without these floors, sure cases would pay for guesses that are mostly wrong.
-LEADER_FLOOR = 0.4
+LEADER_FLOOR = 0.35
 RUNNER_UP_FLOOR = 0.6
 
 
@@ -71,5 +71,5 @@ class Judge:
 
 def label_contenders(verdicts: Verdicts, families: Ints) -> Flags:
     """The labels that may be applied if they pass their threshold. An issue can get several."""
-    floors = np.where(verdicts.leads & (families > 0), LEADER_FLOOR * 0.75, RUNNER_UP_FLOOR)
+    floors = np.where(verdicts.leads & (families > 0), LEADER_FLOOR, RUNNER_UP_FLOOR)
     return np.asarray(verdicts.confidences >= floors)

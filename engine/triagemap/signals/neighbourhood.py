@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from triagemap.arrays import DAY, NOBODY, Flags, Floats, Ints, fading, softened, top
+from triagemap.arrays import DAY, NEVER, NOBODY, Flags, Floats, Ints, fading, softened, top
 from triagemap.history.facts import Topic
 from triagemap.index.columns import ENDINGS, reporter_hash
 from triagemap.index.index import Index, Text
@@ -15,6 +15,7 @@ from triagemap.text.terms import Channel
 WORDS_WEIGHT = 1.5
 NEWEST_FACTS = 12_000
 VOTERS = 200
+QUIET_DAYS = 30
 _COSINES_AT_ONCE = 2_000_000
 
 
@@ -62,6 +63,10 @@ class Neighbourhood:
         ledger = self.index.ledgers[topic]
         held = ledger.holding_at(self.query.at, newest)
         return np.asarray(held[ledger.rows.take(held) != self.query.row])
+
+    def now_after(self, moments: Floats) -> float:
+        """The query's moment, with a long quiet spell since these cut short. It must not make all evidence fade."""
+        return min(self.query.at, float(moments.max(initial=-NEVER)) + QUIET_DAYS * DAY)
 
     @cached_property
     def earlier(self) -> Flags:

@@ -42,7 +42,8 @@ class Regression:
     def opinions(self, hood: Neighbourhood) -> Floats:
         """For each name, roughly the chance that the issue gets it."""
         rows = self.rows
-        days = (np.abs(hood.query.at - hood.index.columns.filed.take(rows)) / DAY).astype(np.float32)
+        filed = hood.index.columns.filed.take(rows)
+        days = (np.abs(hood.now_after(filed) - filed) / DAY).astype(np.float32)
         words = np.einsum("c,cr->r", CHANNEL_WEIGHTS, hood.overlaps[: len(CHANNEL_WEIGHTS)].take(rows, axis=1))
         similarities = hood.meaning.take(rows), hood.title_meaning.take(rows), words
         return np.asarray(self.kernel(*similarities, hood.same_reporter.take(rows), days) @ self.coefficients)

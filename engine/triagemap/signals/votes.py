@@ -27,6 +27,7 @@ class Votes:
         ledger, held = hood.index.ledgers[topic], hood.facts(topic, newest)
         self._hood, self._ledger, self._held = hood, ledger, held
         self.rows, self.values = ledger.rows.take(held), ledger.values.take(held)
+        self._now = hood.now_after(ledger.since.take(held[-1:]))
         self._near = top(hood.blend.take(self.rows), VOTERS)
         self._recent = np.arange(max(len(held) - RECENT_FACTS, 0), len(held))
         self._own = np.flatnonzero(hood.same_reporter.take(self.rows))[-RECENT_FACTS:]
@@ -79,7 +80,7 @@ class Votes:
         by_text, by_labels = softened(hood.blend.take(rows), 0.2), hood.label_likeness.take(rows) ** 2
         by_answers = hood.overlaps[Channel.ANSWERS].take(rows) ** 2
         fast, slow = fading(self._recent_days, _LATELY_DAYS)
-        newly_filed = fading((hood.query.at - hood.index.columns.filed.take(rows)) / DAY, 40)
+        newly_filed = fading((self._now - hood.index.columns.filed.take(rows)) / DAY, 40)
         votes = [by_text * fast, by_text * slow, by_text * newly_filed, newly_filed, by_labels * fast, by_labels * slow]
         votes += [by_labels * by_text * slow, by_answers * slow, by_answers * by_text * slow]
         return ballot.shares(ballot.slots(self.values[self._recent]), np.array(votes) * self._recent_weights, 0.01)[0].T
@@ -115,7 +116,7 @@ class Votes:
 
     def _weights_and_days(self, part: Ints) -> tuple[Floats, Floats]:
         held = self._held[part]
-        return self._ledger.weights.take(held), (self._hood.query.at - self._ledger.since.take(held)) / DAY
+        return self._ledger.weights.take(held), (self._now - self._ledger.since.take(held)) / DAY
 
 
 class Ballot:

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from triagemap import Issue, Model, Settings, Suggestion
+from triagemap.history.moments import rolled_back
 from triagemap.index.columns import in_filing_order
 from triagemap.text.documents import Embed
 from triagemap_training.fitting.fit import fit, study
@@ -33,8 +34,9 @@ def replay_blocks(
     edges = block_edges(len(history))
     for start, end in pairwise(edges):
         progress("Backtesting", start - edges[0], len(history) - edges[0])
-        trained, _ = fit(study(history, settings, embed, main_source, until=history[start].created_at), settings)
-        model = Model(trained, embed).caught_up(history[:end])
+        moment = history[start].created_at
+        trained, _ = fit(study(history, settings, embed, main_source, until=moment), settings)
+        model = Model(trained, embed).caught_up(one for one in history[:end] if rolled_back(one, moment) is not one)
         yield Block(model, range(start, end), list(model.suggest_for(history[start:end])))
         progress("Backtesting", end - edges[0], len(history) - edges[0])
 

@@ -115,7 +115,7 @@ def _balanced(judge: Judge, scores: Floats, held: Examples, classes: int) -> Jud
     rarity = (len(truth) + classes) / (truth.sum(axis=0) + 1)
     commonest = macro_f1(truth, np.broadcast_to(np.arange(classes) == rarity.argmin(), truth.shape))
     options = [
-        replace(judge, class_boosts=rarity**power, cases=len(truth), baseline=commonest) for power in (0.3, 0.45, 0.6)
+        replace(judge, class_boosts=rarity**power, cases=len(truth), baseline=commonest) for power in (0.4, 0.5, 0.6)
     ]
     f1 = [macro_f1(truth, option.calibrated(scores, held.contests).leads.reshape(truth.shape)) for option in options]
     return replace(options[int(np.argmax(f1))], accuracy=max(f1))

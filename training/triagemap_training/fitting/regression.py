@@ -32,7 +32,7 @@ DESIGNS = {
 CLASS_DESIGN = Design(Kernel(meaning=1.2, reporter=0.5, lasting=0.7), 3.0, 3_500)
 MAX_VALUES = 200
 # A live model is somewhat out of date, so replayed issues see only whole steps of this many outcomes.
-STEP = 100
+STEP = 300
 _BLOCK = 500
 # Words in more of the issues than this are cheaper to multiply as a dense matrix.
 _COMMON_WORD_SHARE = 0.03
@@ -50,7 +50,7 @@ class Regressions:
         factor = linalg.cholesky(matrix, lower=True, overwrite_a=True, check_finite=False)
         news = linalg.solve_triangular(factor, targets, lower=True, check_finite=False)
         coefficients = linalg.solve_triangular(factor, news, lower=True, trans="T", check_finite=False)
-        step = int(np.clip(len(rows) // 40, 1, STEP))
+        step = int(np.clip(len(rows) // 15, 1, STEP))
         seen = known.searchsorted(self._index.columns.filed[rows]) // step * step
         opinions = np.zeros_like(targets)
         for count in np.unique(seen[seen > 0]):
