@@ -34,6 +34,12 @@ def test_it_writes_two_workflows_and_a_config_of_defaults(cli):
     assert read_config(CONFIG) == Config()
 
 
+def test_a_config_that_ends_in_yaml_gets_no_rival(cli):
+    CONFIG.parent.mkdir()
+    CONFIG.with_suffix(".yaml").write_text("shadow: true")
+    assert cli("init", "--action", ACTION).status == 0 and not CONFIG.exists()
+
+
 def test_every_line_of_the_config_can_be_switched_on():
     text = re.sub(r"(?m)^# (?=[a-z_]+: )", "", installation.commented_config(ACTION, shadow=True))
     assert yaml.safe_load(text).keys() == Config.model_fields.keys()

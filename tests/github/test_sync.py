@@ -159,7 +159,7 @@ def test_a_damaged_store_and_an_empty_repository_start_afresh(fake_github, tmp_p
 def test_catch_up_is_bounded_and_says_so(fake_github):
     fake_github.load(history(80))
     reader = IssueReader(fake_github.client(), "example/project")
-    short = reader.catch_up(START, max_pages=1)
+    short = reader.catch_up(START, limit=50)
     assert (len(short.issues), short.cut_short, len(fake_github.requests)) == (50, True, 1)
     whole = reader.catch_up(START + timedelta(hours=79))
     assert ([live.issue.key for live in whole.issues], whole.cut_short) == (["80", "79"], False)

@@ -34,6 +34,7 @@ class ScriptedModel:
 
     def __init__(self, checkpoint):
         self.checkpoint, self.suggestion, self.owners, self.inactive = checkpoint, USUAL, {}, set()
+        self.sources = {}
 
     def caught_up(self, issues):
         return self

@@ -14,8 +14,12 @@ from click.testing import CliRunner
 from tests.triage.scripted import said
 from triagemap.errors import TriagemapError
 from triagemap.history.files import read_history
+from triagemap.suggestion import Forecast
 from triagemap_bot.cli.main import triagemap
 from triagemap_bot.config import CONFIG_PATH
+from triagemap_bot.triage.sweep import Row
+from triagemap_bot.triage.sweep_report import as_sections
+from triagemap_training.fitting.train import train
 
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared"
@@ -94,6 +98,45 @@ def test_a_new_issue_gets_one_comment_and_its_labels_and_later_runs_change_nothi
     writes = len(fake.writes)
     workflow.run(issue)
     assert len(fake.writes) == writes
+
+
+def test_an_issue_that_the_report_links_is_not_offered(workflow):
+    repository = workflow.fake.repository
+    first = repository.open_issue(*REPORT)
+    linking = repository.open_issue(REPORT[0], f"{REPORT[1]} See #{first.number}.", by="another")
+    workflow.run(linking)
+    assert f"[#{first.number}]" not in said(linking)
+    assert str(first.number) not in [match["key"] for match in workflow.outputs["similar"]]
+    (row,) = json.loads(workflow.sweep("--format", "json", "--limit", "1").stdout)["issues"]
+    assert first.number not in row["possibly_same_as"]
+
+
+def test_nothing_known_only_from_a_tracker_that_is_not_public_is_shown(empty_workflow):
+    workflow, repository = empty_workflow, empty_workflow.fake.repository
+    history = list(read_history(ROOT / "examples" / "history.jsonl"))[-120:]
+    trained = [issue.replace(source=None) for issue in history]
+    for issue in history[-40:]:
+        fields = {"labels": ("hush/label",), "fixers": ("hush-dev",), "assignees": (), "events": ()}
+        trained.append(issue.replace(source="jira", key=f"HUSH-{issue.key}", title=REPORT[0], body=REPORT[1], **fields))
+    train(trained, workflow.model)
+    load_until_now(workflow.fake, history)
+    repository.roles["hush-dev"] = "write"
+    issue = repository.open_issue(*REPORT)
+
+    def shown():
+        return workflow.run(issue, "--dry-run").output + workflow.summary.read_text() + workflow.output.read_text()
+
+    assert not re.search("(?i:hush)|Area:", text := shown()) and "example-dev" in text and "area/export" in text
+    repository.files[CONFIG_PATH] = "public_sources: jira"
+    text = shown()
+    assert all(word in text for word in ("HUSH-", "hush-dev", "hush/label", "Area:"))
+
+
+def test_a_sweeps_table_shows_only_forecasts_that_are_news():
+    def row(number, outcome):
+        return Row(number, "A", None, [], [], None, [], None, {"reassigned": Forecast(outcome, 0.9)}, applied=False)
+
+    assert as_sections([row(1, "no"), row(2, "yes")])[0].rows == [["2", "A", "reassigned yes (90%)"]]
 
 
 def test_a_dry_run_and_shadow_mode_show_the_plan_and_write_nothing(workflow):

@@ -14,6 +14,7 @@ from tests.triage.scripted import ANN, BOB, USUAL, label, match, past, said
 from triagemap.suggestion import Forecast, Person, Suggestion
 from triagemap_bot import markdown
 from triagemap_bot.triage.comment import WITHDRAWN, preview
+from triagemap_bot.triage.report import as_summary
 
 PARSER = MarkdownIt("commonmark").enable("table")
 PIECES = [
@@ -91,6 +92,13 @@ def test_a_duplicate_is_followed_to_its_original_and_deleted_or_linked_issues_ar
     bot.says(similar=(match(2, ending="duplicate", original=past(1)), match(1), match(3), match(4), match(5)))
     issue = bot.answer(body=f"Like {bot.fake.url}/example/project/issues/4")
     assert re.findall(r"^- \[#(\d)\]\S+ `", said(issue), re.MULTILINE) == ["1", "5"]
+
+
+def test_the_job_summary_shows_no_deleted_issue(bot):
+    bot.repository.issues[3].delete()
+    bot.says(similar=(match(3, title="Holds a password"), match(1)))
+    bot.answer()
+    assert "[#1]" in as_summary(bot.outcome) and "password" not in as_summary(bot.outcome)
 
 
 def test_an_authors_own_series_counts_only_if_nearly_identical(bot):

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.fake_github import FakeGitHub
-from tests.triage.scripted import Bot, match, said
+from tests.triage.scripted import USUAL, Bot, label, match, said
 from triagemap_bot.config import Config
 from triagemap_bot.github.errors import GitHubError, MissingPermissionError
 from triagemap_bot.github.reader import IssueReader
@@ -145,6 +145,22 @@ def test_a_flood_gets_silence_and_the_scheduled_run_answers_what_came_since_inst
     for _ in range(2):
         list(answer_missed(triage(bot), installed))
         assert [request.path.split("/")[5] for request in bot.fake.writes] == [str(missed.number)] * 2
+
+
+def test_a_retrain_brings_no_second_answer_and_none_after_a_persons_triage(bot):
+    installed = datetime.fromtimestamp(int(bot.fake.time()), UTC)
+    bot.says(similar=(), assignees=(), labels=(label("bug"),))
+    labelled = bot.answer()
+    bot.says(labels=())
+    triaged, missed = bot.answer(), bot.open()
+    missed.label("needs-triage", "github-actions[bot]")
+    bot.fake.sleep(86_400)
+    bot.model.suggestion = USUAL
+    bot.add_label(triaged, "needs-info")
+    bot.add_label(labelled, "stale", by="other[bot]")
+    list(answer_missed(triage(bot), installed))
+    assert (state(labelled), state(triaged)) == ((0, ["bug", "stale"], []), (0, ["needs-info"], []))
+    assert len(missed.comments) == 1
 
 
 def test_after_a_lost_cache_the_bots_comments_show_since_when_it_is_installed(bot):

@@ -5,6 +5,7 @@ import pytest
 from tests.triage.scripted import BOB, label, said
 from triagemap.suggestion import Forecast
 from triagemap_bot.github.reader import IssueReader
+from triagemap_bot.triage.comment import RECORD_ONLY
 
 
 def test_confident_labels_are_added_in_at_most_eight_requests_with_an_assignment(bot):
@@ -149,3 +150,37 @@ def test_what_a_personal_token_adds_is_recorded_as_the_bots(bot):
     events = IssueReader(bot.fake.client(bot.token), "example/project").issue(issue.number).issue.events
     assert [event.ours for event in events if event.type == "labeled"] == [True, True]
     assert issue.assignees == []
+
+
+def test_a_personal_token_adds_nothing_that_no_comment_records(bot):
+    bot.token = "user:maintainer"
+    bot.configure("comment: false\nassign_confident: true")
+    bot.answer()
+    assert bot.fake.writes == [] and "personal token" in bot.outcome.warnings[0]
+
+    bot.configure("")
+    bot.model.owners = {"area/db": "cy"}
+    old = bot.open()
+    bot.fake.sleep(30 * 86_400)
+    for name in ("area/db", "needs-info"):
+        bot.add_label(old, name, by="ann")
+    assert (old.assignees, old.labels, said(old)) == (["cy"], ["area/db", "needs-info"], RECORD_ONLY)
+    assert '"applied_people":["cy"]' in old.comments[0].body
+
+
+def test_a_comment_that_the_tokens_owner_deleted_stays_deleted(bot):
+    bot.token = "user:maintainer"
+    issue = bot.answer()
+    issue.delete_comment(issue.comments[0], "maintainer")
+    bot.edit(issue)
+    assert issue.comments == []
+
+
+def test_a_busy_day_and_a_learned_owner_take_eight_requests(bot):
+    bot.model.owners = {"area/db": "cy"}
+    for _ in range(80):
+        bot.repository.open_issue("Busy")
+    issue = bot.open()
+    outcome = bot.add_label(issue, "area/db")
+    assert (len(issue.comments), issue.labels, issue.assignees) == (1, ["area/db", "bug"], ["cy"])
+    assert len(bot.fake.requests) == 8 and outcome.warnings == []

@@ -23,6 +23,8 @@ def command(action: str | None, shadow: bool, model_copy: bool, map_page: str | 
     texts = workflows(action, model_copy=model_copy, map_page=map_page)
     files = {root / ".github/workflows" / name: text for name, text in texts.items()}
     config = root / CONFIG_PATH
+    # A new .yml file would take the place of a .yaml one.
+    config = next((path for path in (config, config.with_suffix(".yaml")) if path.exists()), config)
     try:
         kept = {path for path in files if path.exists() and path.read_text("utf-8", "replace") == files[path]}
         if not force and (edited := [path for path in files if path.exists() and path not in kept]):

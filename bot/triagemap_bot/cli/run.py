@@ -96,7 +96,7 @@ def _answer_missed(client: "GitHubClient", name: str, folder: Path, choose: "Cho
     try:
         repository = read_repository(IssueReader(client, name))
         load_model = partial(_model, client, name, folder, [])
-        triage = Triage(client, repository, choose(repository), load_model, dry_run=dry_run, catch_up_pages=10)
+        triage = Triage(client, repository, choose(repository), load_model, dry_run=dry_run, catch_up_limit=500)
         for outcome in answer_missed(triage, installed_by(folder)):
             for warning in outcome.warnings:
                 runner.warn(warning)

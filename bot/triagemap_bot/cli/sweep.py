@@ -80,7 +80,7 @@ def command(
                 "or use a workflow's or an App's token."
             )
         config = config.model_copy(update={"comment": comment and config.comment, "assign": assign and config.assign})
-        triage = Triage(client, repository, config, load_model, dry_run=not apply, catch_up_pages=20)
+        triage = Triage(client, repository, config, load_model, dry_run=not apply, catch_up_limit=1000)
         trouble = None
         try:
             for row in sweep(triage, limit, progress, warn):

@@ -44,7 +44,7 @@ class LiveIssue(BaseModel):
     own_comments: tuple[OwnComment, ...] = ()
     """Oldest first. There is more than one only after two runs raced."""
     silenced: tuple[str, ...] = ()
-    """Those whose comment someone else deleted."""
+    """Those whose comment was deleted, other than a bot that deleted its own."""
 
 
 def to_live_issue(node: IssueNode) -> LiveIssue:
@@ -75,7 +75,9 @@ def to_live_issue(node: IssueNode) -> LiveIssue:
         events=tuple(_events(timeline, own_comments)),
     )
     silenced = tuple(
-        name for item in timeline if (name := _name(item.deleted_comment_author)) and name != _name(item.actor)
+        name
+        for item in timeline
+        if (name := _name(item.deleted_comment_author)) and not (is_bot(name) and name == _name(item.actor))
     )
     return LiveIssue(issue=issue, locked=node.locked, own_comments=own_comments, silenced=silenced)
 

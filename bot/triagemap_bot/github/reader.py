@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import islice
 
 from triagemap.history.records import in_utc
 from triagemap_bot.github import queries
@@ -31,6 +30,8 @@ from triagemap_bot.github.payloads import (
 from triagemap_bot.plain_text import plain
 
 PAGE_SIZE = 50
+# The most that GitHub gives in one request.
+LARGEST_PAGE = 100
 ISSUES_PER_POINT = 25
 # A change can show in GitHub's lists a little after a later one does.
 OVERLAP = timedelta(minutes=1)
@@ -149,14 +150,16 @@ class IssueReader:
                 continue
         return Page(issues, nodes.total_count, nodes.end_cursor, nodes.has_next_page)
 
-    def catch_up(self, since: datetime, *, max_pages: int = 2, after: str | None = None) -> CatchUp:
-        """Issues changed since a moment. Trouble after the first page cuts it short, and raises nothing."""
+    def catch_up(self, since: datetime, *, limit: int = LARGEST_PAGE) -> CatchUp:
+        """The latest `limit` or so changed issues. Trouble after the first page cuts it short, and raises nothing."""
         found: dict[str, LiveIssue] = {}
         more = True
         try:
-            for page in islice(self.pages(queries.LATEST_CHANGE_FIRST, since=since, after=after), max_pages):
+            for page in self.pages(queries.LATEST_CHANGE_FIRST, since=since, size=min(limit, LARGEST_PAGE)):
                 found |= {live.issue.key: live for live in page.issues}
                 more = page.more
+                if len(found) >= limit:
+                    break
         except (RateLimitError, UnavailableError):
             if not found:
                 raise

@@ -1,9 +1,10 @@
 """A model caught up with GitHub, whose suggestions are cut down to what this repository may cite."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from triagemap.history.records import Issue
@@ -26,10 +27,10 @@ class Adviser:
         # A nameless history, or one under a former name, is this repository's. An old tracker's is not.
         self._main_is_here = model.main_source is None or "/" in model.main_source
 
-    def catch_up(self, reader: IssueReader, now: datetime, max_pages: int = 2) -> list[str]:
+    def catch_up(self, reader: IssueReader, now: datetime, limit: int) -> list[str]:
         """Takes in what changed since training. Returns a warning if that shows the model to be stale."""
         checkpoint = self.model.checkpoint
-        changed = reader.catch_up(checkpoint, max_pages=max_pages)
+        changed = reader.catch_up(checkpoint, limit=limit)
         issues = [live.issue for live in changed.issues]
         self.model = self.model.caught_up(self._records(issues))
         # A quiet repository's checkpoint is old although it is trained daily, so age alone says nothing.
@@ -45,10 +46,50 @@ class Adviser:
     def suggest(self, issues: Sequence[Issue], at: datetime) -> Iterator[Suggestion]:
         suggestions = self.model.suggest_for(self._records(issues), at, self._config.settings().precision)
         for issue, suggestion in zip(issues, suggestions, strict=True):
-            yield self._without_linked(with_citations(suggestion, self._citable), issue)
+            cited = self._without_linked(with_citations(suggestion, self._citable), issue)
+            yield replace(
+                cited,
+                # An area's name is made of words from every source.
+                area=None if self._hidden_sources else suggestion.area,
+                assignees=tuple(person for person in cited.assignees if person.name not in self._hidden_names),
+            )
+
+    def without_hidden_labels(self, suggestion: Suggestion, existing: Container[str]) -> Suggestion:
+        """A label known only from a hidden source may be shown if it is among the `existing`, in lower case."""
+        hidden = self._hidden_names
+        shown = (label for label in suggestion.labels if label.name not in hidden or label.name.casefold() in existing)
+        return replace(suggestion, labels=tuple(shown))
+
+    @property
+    def owners(self) -> Mapping[str, str]:
+        return self.model.owners
+
+    def family_of(self, label: str) -> str | None:
+        return self.model.family_of(label)
+
+    def is_active(self, name: str, at: datetime) -> bool:
+        return name not in self._hidden_names and self.model.is_active(name, at)
+
+    @cached_property
+    def _hidden_sources(self) -> list[str | None]:
+        return [source for source in self.model.sources if not self._may_cite(self._name_of(source))]
+
+    @cached_property
+    def _hidden_names(self) -> set[str]:
+        """The people and labels that are known only from sources that this repository may not cite."""
+        if not self._hidden_sources:
+            return set()
+        import numpy as np
+
+        ledgers = self.model.index.ledgers
+        shown = np.ones(len(self.model), bool)
+        for source in self._hidden_sources:
+            shown[self.model.sources[source]] = False
+        known = np.unique(np.concatenate([ledger.values[shown[ledger.rows]] for ledger in ledgers.topics.values()]))
+        return set(ledgers.names) - {ledgers.names[value] for value in known}
 
     def _without_linked(self, suggestion: Suggestion, issue: Issue) -> Suggestion:
-        """The model leaves out what a report links, but may know this repository under another name."""
+        """The model marks no linked issue as relevant, but misses links under a name that it does not know."""
         pattern = rf"(?i){re.escape(self._repository.name)}(?:#|/issues/)(\d+)"
         linked = {(None, key) for key in re.findall(pattern, f"{issue.title}\n{issue.body}")}
         unlinked = (
@@ -63,11 +104,16 @@ class Adviser:
 
     def _citable(self, issue: PastIssue) -> PastIssue | None:
         """From here on, no source means an issue of this repository."""
-        repository, config = self._repository, self._config
-        source = issue.source or (repository.name if self._main_is_here else self.model.main_source) or ""
+        repository, source = self._repository, self._name_of(issue.source)
         if source.casefold() == repository.name.casefold():
             is_number = issue.key.isascii() and issue.key.isdecimal() and 0 < int(issue.key) < 2**31
             key = str(int(issue.key)) if is_number else None
             return replace(issue, key=key, source=None, url=f"{repository.url}/issues/{key}") if key else None
-        allowed = source.casefold() in map(str.casefold, (*config.public_sources, *config.siblings))
-        return replace(issue, source=source) if allowed or (repository.private and "/" not in source) else None
+        return replace(issue, source=source) if self._may_cite(source) else None
+
+    def _name_of(self, source: str | None) -> str:
+        return source or (self._repository.name if self._main_is_here else self.model.main_source) or ""
+
+    def _may_cite(self, source: str) -> bool:
+        named = (self._repository.name, *self._config.public_sources, *self._config.siblings)
+        return source.casefold() in map(str.casefold, named) or (self._repository.private and "/" not in source)

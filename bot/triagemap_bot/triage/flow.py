@@ -12,13 +12,13 @@ from triagemap_bot.github.checks import Checker
 from triagemap_bot.github.client import GitHubClient
 from triagemap_bot.github.errors import GitHubError, IssueGoneError, IssueLockedError
 from triagemap_bot.github.issue_parsing import LiveIssue
-from triagemap_bot.github.reader import IssueReader
+from triagemap_bot.github.reader import LARGEST_PAGE, IssueReader
 from triagemap_bot.github.repository import Repository, read_repository_and_issue
 from triagemap_bot.triage.adviser import Adviser
 from triagemap_bot.triage.deciding import assignment, labels
 from triagemap_bot.triage.deciding.case import Case
 from triagemap_bot.triage.deciding.occasion import Occasion
-from triagemap_bot.triage.deciding.plan import Plan, decide, matches_to_check
+from triagemap_bot.triage.deciding.plan import Plan, as_it_stands, decide, matches_to_check
 from triagemap_bot.triage.events import Trigger
 from triagemap_bot.triage.writer import Written, apply
 
@@ -81,12 +81,12 @@ class Triage:
         load_model: LoadModel,
         *,
         dry_run: bool = False,
-        catch_up_pages: int = 2,
+        catch_up_limit: int = LARGEST_PAGE,
     ) -> None:
         self.client, self.repository, self.config = client, repository, config
         self.reader = IssueReader(client, repository.name)
         self.writes = not (dry_run or config.shadow)
-        self._load_model, self._catch_up_pages = load_model, catch_up_pages
+        self._load_model, self._catch_up_limit = load_model, catch_up_limit
         self._checker = Checker(client, repository.name)
         self._warnings: list[str] = []
 
@@ -97,7 +97,7 @@ class Triage:
     @cached_property
     def adviser(self) -> Adviser:
         adviser = Adviser(self._load_model(self.config), self.repository, self.config)
-        self._warnings += adviser.catch_up(self.reader, self.now, self._catch_up_pages)
+        self._warnings += adviser.catch_up(self.reader, self.now, self._catch_up_limit)
         return adviser
 
     def answer(self, trigger: Trigger, live: LiveIssue) -> Outcome:
@@ -137,13 +137,13 @@ class Triage:
         if occasion.asked and not self._checker.has_triage_rights(trigger.asker):
             return Outcome(trigger.number, "Only people with triage rights can ask again.")
         suggestion = suggestion or next(self.adviser.suggest([live.issue], occasion.moment))
-        case = Case(
-            trigger, live, self.repository, self.config, now, suggestion, self.adviser.model, self._checker.facts
-        )
+        case = Case(trigger, live, self.repository, self.config, now, suggestion, self.adviser, self._checker.facts)
         self._check(case)
         plan = decide(case)
         warnings, self._warnings = [*self._warnings, *plan.warnings], []
-        return Outcome(trigger.number, None, self.config, suggestion, plan, warnings=warnings)
+        existing = {name for name, spelt in case.facts.labels.items() if spelt}
+        shown = self.adviser.without_hidden_labels(as_it_stands(case), existing)
+        return Outcome(trigger.number, None, self.config, shown, plan, warnings=warnings)
 
     def _check(self, case: Case) -> None:
         """Asks GitHub about all that the decision might use, and no more."""

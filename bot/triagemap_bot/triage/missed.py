@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from triagemap.model.storage import POINTER
 from triagemap_bot.github import queries
 from triagemap_bot.github.issue_parsing import LiveIssue
 from triagemap_bot.github.store import IssueStore
+from triagemap_bot.models import store_path
 from triagemap_bot.triage.events import Trigger
 from triagemap_bot.triage.flow import Outcome, Triage
 
@@ -18,7 +20,7 @@ MAX_ANSWERS = 150
 
 def installed_by(folder: Path) -> datetime | None:
     """The earliest moment at which the model's folder shows that the bot was there."""
-    store, pointer = folder / "github" / "issues.sqlite", folder / "current"
+    store, pointer = store_path(folder), folder / POINTER
     if store.is_file():
         with IssueStore(store) as synced:
             if synced.state.first_synced:

@@ -61,7 +61,9 @@ def as_summary(outcome: Outcome, *, rankings: bool = True) -> str:
 def as_outputs(outcome: Outcome | None) -> dict[str, object]:
     """Without titles, so that a later step cannot paste a stranger's text into a script."""
     advice = outcome.plan.advice if outcome and outcome.plan else Advice()
-    labels = outcome.suggestion.labels if outcome and outcome.suggestion and advice.area else ()
+    labels = (
+        outcome.suggestion.labels if outcome and outcome.suggestion and outcome.plan and outcome.plan.guessed else ()
+    )
     denied = outcome.config.deny_labels if outcome and outcome.config else ()
     return {
         "assignees": [person.name for person in advice.people],

@@ -2,14 +2,16 @@
 
 import csv
 import io
-import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from triagemap_bot.plain_text import plain
+from triagemap_bot.plain_text import json_text, plain
 from triagemap_bot.triage.comment import percent
 from triagemap_bot.triage.sweep import Row, duplicate_groups
 from triagemap_training.summary import Section
+
+# Nearly every issue is forecast to go this way, which is no news.
+_UNEVENTFUL = ("no", "not_severe")
 
 
 def as_sections(rows: Sequence[Row]) -> list[Section]:
@@ -23,8 +25,10 @@ def as_sections(rows: Sequence[Row]) -> list[Section]:
             ", ".join(row.people),
             row.assignee or "",
             ", ".join(map(str, row.possibly_same_as)),
-            ", ".join(f"{topic} {f.name} ({percent(f.confidence)})" for topic, f in row.forecasts.items()).replace(
-                "_", " "
+            ", ".join(
+                f"{topic} {each.name} ({percent(each.confidence)})".replace("_", " ")
+                for topic, each in row.forecasts.items()
+                if each.name not in _UNEVENTFUL
             ),
         ]
         for row in rows
@@ -58,11 +62,8 @@ def as_csv(rows: Sequence[Row]) -> str:
 
 
 def as_json(rows: Sequence[Row]) -> str:
-    text = json.dumps(
-        {"format": 1, "issues": list(map(asdict, rows)), "duplicate_groups": duplicate_groups(rows)}, indent=2
-    )
-    # The Actions runner obeys "##[" anywhere in a line.
-    return text.replace("##[", "#\\u0023[") + "\n"
+    report = {"format": 1, "issues": list(map(asdict, rows)), "duplicate_groups": duplicate_groups(rows)}
+    return json_text(report, indent=2) + "\n"
 
 
 def _as_text(cell: str) -> str:

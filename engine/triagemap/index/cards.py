@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -51,6 +52,17 @@ class Cards:
     def of(cls, cards: Sequence[Card]) -> Self:
         packed = [json.dumps(card, ensure_ascii=False, separators=(",", ":")).encode() for card in cards]
         return cls(np.frombuffer(b"".join(packed), np.uint8), np.cumsum([0, *map(len, packed)]))
+
+    @cached_property
+    def rows_by_source(self) -> dict[str | None, Ints]:
+        """A card's text begins with its source, so one card a source is unpacked."""
+        found, left = {}, np.arange(len(self.starts) - 1)
+        while len(left):
+            source, rows = self[left[0]].source, left
+            for offset, byte in enumerate(json.dumps(source, ensure_ascii=False).encode(), 1):
+                rows = rows[self.text[self.starts[rows] + offset] == byte]
+            found[source], left = rows, np.setdiff1d(left, rows, assume_unique=True)
+        return found
 
     def __getitem__(self, row: int) -> Card:
         return Card(*json.loads(self.text[self.starts[row] : self.starts[row + 1]].tobytes()))

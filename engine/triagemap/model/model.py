@@ -60,6 +60,11 @@ class Model:
         return self.trained.snapshot.main_source
 
     @property
+    def sources(self) -> dict[str | None, Ints]:
+        """Each source that was trained on, with its rows in the index. None is the main source."""
+        return self.trained.snapshot.cards.rows_by_source
+
+    @property
     def settings(self) -> Settings:
         return self.trained.settings
 

@@ -15,6 +15,8 @@ from triagemap_bot.triage.deciding.codeowners import owned_files
 from triagemap_bot.triage.deciding.occasion import NEW_FOR, Occasion
 
 MAX_CANDIDATES = 5
+# A label that an earlier model was confident of is still about this likely after a retrain.
+ONCE_CONFIDENT = 0.5
 
 
 class Knowledge(Protocol):
@@ -38,6 +40,21 @@ class Case(Occasion):
     suggestion: Suggestion
     model: Knowledge
     facts: Facts
+
+    @property
+    def guessing(self) -> bool:
+        return super().guessing and not (self.late and self._answered_by_labels)
+
+    @cached_property
+    def _answered_by_labels(self) -> bool:
+        """All workflows write under one name, so a label that is no guess of ours may be another's."""
+        likely = {label.name.casefold() for label in self.suggestion.labels if label.confidence >= ONCE_CONFIDENT}
+        return any(
+            event.type == "labeled"
+            and self.repository.is_viewer(event.actor)
+            and (event.value or "").casefold() in likely
+            for event in self.issue.events
+        )
 
     def family(self, label: str) -> str | None:
         return self.model.family_of(label) or label_prefix(label)
@@ -113,7 +130,7 @@ class Case(Occasion):
     def _origin(self, added: Event | None) -> Literal["person", "form", "machine"]:
         if added is None:
             return "form"
-        # With a personal token and no comment, nothing but the guess itself tells our label from that person's.
+        # After a sweep with a personal token, nothing but the guess itself tells our label from that person's.
         guessed = any(label.confident and label.name == added.value for label in self.suggestion.labels)
         unrecorded = guessed and self.repository.is_viewer(added.actor) and not self.live.own_comments
         if added.ours or is_bot(added.actor) or unrecorded:

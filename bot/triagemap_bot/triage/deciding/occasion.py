@@ -15,6 +15,8 @@ from triagemap_bot.triage.events import Trigger
 
 # An edit or a label can take the place of `opened` in a workflow's queue, so while an issue is new they answer it too.
 NEW_FOR = timedelta(days=2)
+# By then an issue's own run is over, if it came at all.
+FIRST_RUN_WITHIN = timedelta(hours=1)
 _SECURITY_LABEL = re.compile(r"\b(?:security|vulnerabilit(?:y|ies)|cve)\b", re.IGNORECASE)
 _ALARMING = r"""\b(?:remote.code.execution|arbitrary.(?:code|command).execution|(?:sql|command|code).injection
     |cross.site.scripting|(?:path|directory).traversal|privilege.escalation|auth(?:entication|orization)?.bypass
@@ -68,13 +70,23 @@ class Occasion:
         return self.trigger.reason not in ("edited", "labeled") or self.now - self.issue.created_at <= NEW_FOR
 
     @property
+    def late(self) -> bool:
+        """Its text is as it was, and an earlier run may have seen it and found no comment worth writing."""
+        is_later = self.trigger.reason == "labeled" and self.now - self.issue.created_at > FIRST_RUN_WITHIN
+        return (is_later or self.trigger.reason == "missed") and not self.live.own_comments
+
+    @property
+    def silenced(self) -> bool:
+        return any(map(self.repository.is_viewer, self.live.silenced))
+
+    @property
     def guessing(self) -> bool:
         """Whether to suggest afresh. If not, only what labels call for is done."""
         if self.asked:
             return not 0 < self.trigger.request <= self.marker.request
         if not self.live.own_comments:
-            too_late = self.trigger.reason == "missed" and any(map(self.by_someone_else, self.issue.events))
-            return self.whole_job and not too_late and not any(map(self.repository.is_viewer, self.live.silenced))
+            too_late = self.late and any(map(self.by_someone_else, self.issue.events))
+            return self.whole_job and not too_late and not self.silenced
         transferred = self.marker.issue != self.issue.key
         return transferred or self.marker.text != self.digest or self.trigger.reason == "swept"
 

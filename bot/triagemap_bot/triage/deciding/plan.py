@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from triagemap.suggestion import Match, PastIssue
+from triagemap.suggestion import Match, PastIssue, Suggestion
 from triagemap_bot.github.marker import Marker
 from triagemap_bot.triage.advice import MAX_PEOPLE, MAX_SIMILAR, Advice, with_citations, worthy_matches
 from triagemap_bot.triage.comment import RECORD_ONLY, WITHDRAWN, render, short_name
@@ -11,6 +11,10 @@ from triagemap_bot.triage.deciding import assignment, labels
 from triagemap_bot.triage.deciding.case import Case
 
 MAX_MATCHES_CHECKED = 6
+_UNRECORDED = (
+    "No label was added and nobody was assigned: with a personal token and without the bot's comment, they would be "
+    "learned as that person's own choice. Use a workflow's or an App's token, or let the bot comment."
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class Plan:
     assignees: tuple[str, ...] = ()
     """The first is assigned. The others stand by in case GitHub drops that one."""
     warnings: tuple[str, ...] = ()
+    guessed: bool = False
+    """Whether it suggests afresh, rather than only doing what labels call for."""
 
 
 def matches_to_check(case: Case) -> list[Match]:
@@ -36,11 +42,13 @@ def decide(case: Case) -> Plan:
     advice = _advice(case, new_labels) if case.guessing else Advice()
     comment, marker = None, case.marker
     answered = bool(case.live.own_comments)
-    if case.guessing and case.config.comment and not (answered and case.trigger.reason == "swept"):
+    swept, warnings = case.trigger.reason == "swept", tuple(_warnings(case, new_labels))
+    # Only a comment's record keeps what a personal token added from being learned as that person's word.
+    needs_record = case.repository.personal_token and bool(new_labels or assignees)
+    if case.guessing and case.config.comment and not (answered and swept):
         shown = _shown(case, advice)
         comment = render(shown, case.config, offer_accept=not assignees) or None
-        # Only a comment's record keeps what a personal token added from being learned as that person's word.
-        if comment is None and case.repository.personal_token and (new_labels or assignees):
+        if comment is None and needs_record:
             comment = RECORD_ONLY
         elif comment is None and answered:
             comment = RECORD_ONLY if _is_record_only(case) else WITHDRAWN
@@ -53,7 +61,16 @@ def decide(case: Case) -> Plan:
             "request": max(marker.request, case.trigger.request),
         }
         marker = marker.model_copy(update=record)
-    return Plan(marker, advice, comment, tuple(new_labels), tuple(assignees), tuple(_warnings(case, new_labels)))
+    elif needs_record and not answered and not swept:  # Whoever sweeps has vouched for what it adds.
+        if not case.config.comment or case.silenced:
+            return Plan(marker, advice, warnings=(*warnings, _UNRECORDED), guessed=case.guessing)
+        comment, marker = RECORD_ONLY, marker.model_copy(update={"text": case.digest})
+    return Plan(marker, advice, comment, tuple(new_labels), tuple(assignees), warnings, case.guessing)
+
+
+def as_it_stands(case: Case) -> Suggestion:
+    """The suggestion, corrected by what GitHub says of the issues that it cites."""
+    return with_citations(case.suggestion, lambda issue: _standing(case, issue))
 
 
 def _is_record_only(case: Case) -> bool:
@@ -61,7 +78,7 @@ def _is_record_only(case: Case) -> bool:
 
 
 def _advice(case: Case, new_labels: list[str]) -> Advice:
-    suggestion = with_citations(case.suggestion, lambda issue: _as_it_stands(case, issue))
+    suggestion = as_it_stands(case)
     cited = {person.name: person for person in suggestion.assignees}
     reporter = (case.issue.reporter or "").casefold()
     free = case.available(person.name for person in case.candidates if person.name.casefold() != reporter)
@@ -88,7 +105,7 @@ def _shown(case: Case, advice: Advice) -> Advice:
     return replace(advice, people=()) if case.issue.assignees else advice
 
 
-def _as_it_stands(case: Case, issue: PastIssue) -> PastIssue | None:
+def _standing(case: Case, issue: PastIssue) -> PastIssue | None:
     """Since training, an issue may have been closed, reopened or deleted, and a sibling made private."""
     if issue.source:
         return issue if "/" not in issue.source or case.facts.public.get(issue.source.casefold()) else None
