@@ -74,7 +74,8 @@ def test_an_open_issue_has_already_taken_long():
     [
         ({"resolution": "invalid"}, "junk"),
         ({"labels": ["spam"]}, "junk"),
-        ({"resolution": "not_planned", "closed_by": "maintainer"}, "junk"),
+        ({"resolution": "not_planned", "closed_by": "maintainer", "events": [event(0.5, "closed")]}, "junk"),
+        ({"resolution": "completed", "closed_by": "maintainer"}, "work"),
         ({"resolution": "not_planned", "closed_by": "maintainer", "events": [event(0.1, "commented")]}, "work"),
         ({"labels": ["type: question"]}, "question"),
         ({"labels": ["question"], "fixers": ["dev"]}, "work"),
@@ -108,6 +109,11 @@ def test_the_title_as_filed():
         "P1",
         "good first issue",
         "help wanted",
+        "NeedsInfo",
+        "GoodFirstIssue",
+        "no-issue-activity",
+        "P-low",
+        "release/2.1",
     ],
 )
 def test_workflow_labels_are_predicted_only_if_allowed(label):
@@ -119,13 +125,20 @@ def test_workflow_labels_are_predicted_only_if_allowed(label):
 def test_what_a_labels_name_shows():
     names = ["area/ui", "A-lints", "type: bug", "enhancement", "RPC/REST/ZMQ", "Wallet"]
     assert list(map(evident_family, names)) == ["area/", "A-", "type:", "type", None, None]
-    assert [label_grade("priority", n) for n in ("P-low", "priority/important", "P3", "perf")] == [
+    assert [label_grade("priority", n) for n in ("P-low", "priority/important", "P2", "perf")] == [
         "low",
         "high",
         "medium",
         None,
     ]
-    assert is_predictable("component:Priority queue", Settings())
+    for topic in ("component:Priority queue", "s3", "e-mail", "OAuth 2.0", "P-Windows", "feature: pinned tabs"):
+        assert is_predictable(topic, Settings())
+
+
+def test_a_renamed_label_ends_and_a_reopened_issue_is_open():
+    renamed = issue(closed=2, labels=["type/bug"], events=[event(1, "labeled", "bug")])
+    assert known(renamed, Topic.LABELED) == {"type/bug"}
+    assert known(issue(state="open", closed=2, assignees=["dev"]), Topic.FIXED) == set()
 
 
 days = st.integers(0, 20)

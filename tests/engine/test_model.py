@@ -101,10 +101,10 @@ def test_duplicate_cycles_and_closes_before_filing_do_no_harm(model):
 
 def test_catching_up_follows_edits_and_deletions_and_leaves_the_model_alone(model, pytestconfig):
     old = next(read_history(pytestconfig.rootpath / "examples" / "history.jsonl"))
-    edited = model.caught_up([old.replace(title="Printer dialog is blank", body="")])
-    assert offered(edited.suggest("The printer dialog is blank")) == [old.key]
-    assert offered(edited.caught_up([], [old.identity]).suggest("The printer dialog is blank")) == []
-    assert offered(model.suggest("The printer dialog is blank")) == []
+    edited = model.caught_up([old.replace(title="Bluetooth stylus lags", body="")])
+    assert offered(edited.suggest("My Bluetooth stylus lags")) == [old.key]
+    assert offered(edited.caught_up([], [old.identity]).suggest("My Bluetooth stylus lags")) == []
+    assert offered(model.suggest("My Bluetooth stylus lags")) == []
 
 
 def test_people_who_left_are_not_named(model):

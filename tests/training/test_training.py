@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 
 from tests.engine.records import event, issue
-from triagemap import Model, Settings
-from triagemap.errors import OutOfTimeError
+from triagemap import Issue, Model, Settings
+from triagemap.errors import HistoryError, OutOfTimeError
 from triagemap.scoring.judge import TARGETS
 from triagemap_training.fitting import vectors
 from triagemap_training.fitting.fit import study
 from triagemap_training.fitting.thresholds import lower_bound, pick_thresholds
 from triagemap_training.fitting.train import train
+from triagemap_training.sources import combine
 from triagemap_training.summary import Summary
 
 REPORT = ("Sync hangs when the network drops", "It never resumes.")
@@ -149,3 +150,24 @@ def test_a_label_has_its_own_threshold_only_with_support():
     right = np.array([True] * 300 + [False, True] * 30 + [True] * 5)
     thresholds = pick_thresholds(np.full(len(groups), 0.9), right, groups)
     assert [thresholds.of((name, "pool"), 0.8) for name in ("good", "bad", "rare")] == [0.9, float("inf"), 0.9]
+
+
+def test_training_destroys_neither_a_users_files_nor_a_model_with_nothing(folder, history):
+    (folder / "vectors").mkdir()
+    (folder / "vectors" / "logo.svg").write_text("<svg/>")
+    with pytest.raises(HistoryError, match="no issues from before"):
+        train(history, folder, until=history[0].created_at)
+    assert len(Model.load(folder)) == len(history)
+    train([issue(901)], folder)
+    assert [file.name for file in (folder / "vectors").iterdir()] == ["logo.svg"]
+
+
+def test_a_mistyped_year_does_not_move_the_models_end(folder, history):
+    train([*history[:10], issue(901, closed=40_000)], folder)
+    assert Model.load(folder).checkpoint.year < 2030
+
+
+def test_a_table_without_outcome_dates_still_teaches_labels(folder, history):
+    table = [Issue(key=one.key, title=one.title, created_at=one.created_at, labels=one.labels) for one in history[:80]]
+    train(combine(table).issues, folder)
+    assert "area/sync" in [label.name for label in Model.load(folder).suggest(*REPORT).labels[:2]]

@@ -1,6 +1,6 @@
 """`triagemap backtest`: how often the bot would have been right on a history."""
 
-import os
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -38,11 +38,7 @@ def command(
     **given: Any,
 ) -> None:
     """Replay the newest 30% of a history, and report how often the bot would have been right."""
-    for output in filter(None, (predictions, page)):
-        if not os.access(output.parent, os.W_OK):
-            raise TriagemapError(f"Cannot write {output}: its folder is missing or read-only.")
-        if output.resolve() in (Path(source).resolve() for source in given["sources"]):
-            raise TriagemapError(f"{output} is a source. Choose another file to write to.")
+    _check_outputs([predictions, page], [*map(Path, given["sources"]), given["mapping"], config_file], folder)
     from triagemap_bot.cli.progress import show_progress
     from triagemap_bot.cli.sections import print_sections
     from triagemap_bot.config import Config, read_config
@@ -73,3 +69,19 @@ def command(
     else:
         click.echo(tables.lead(figures) + "\n")
         print_sections(tables.sections(figures))
+
+
+def _check_outputs(outputs: list[Path | None], inputs: list[Path | None], folder: Path | None) -> None:
+    """Before minutes of work, not after."""
+    taken = [path.resolve() for path in inputs if path]
+    try:
+        for output in filter(None, outputs):
+            if output.resolve() in taken or (output.exists() and any(map(output.resolve().is_relative_to, taken))):
+                raise TriagemapError(f"{output} is already read or written by this command. Choose another file.")
+            taken.append(output.resolve())
+            tempfile.TemporaryFile(dir=output.parent).close()
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise TriagemapError(f"Cannot write in {Path(error.filename).parent}: {error.strerror}.") from error

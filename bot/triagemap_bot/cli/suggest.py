@@ -1,5 +1,6 @@
 """`triagemap suggest`: answer a report, or every unseen issue of a history file, without touching GitHub."""
 
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -61,7 +62,8 @@ def command(
     elif markdown:
         from triagemap_bot.triage.comment import preview
 
-        texts = (preview(suggestion) for suggestion in suggestions)
+        # An area's name may hold words of another tracker, and no config here says that it is public.
+        texts = (preview(replace(one, area=None) if len(model.sources) > 1 else one) for one in suggestions)
     else:
         from triagemap_bot.cli.suggestion_text import describe
 

@@ -113,8 +113,9 @@ def holdings(issue: Issue, events: list[Event]) -> tuple[list[Holding], list[Hol
         by_machine = event.ours or is_bot(event.actor)
         by_form = is_label and event.actor == issue.reporter is not None and at - filed <= FILING_SECONDS
         by_triager = not by_machine and at - filed > FILING_SECONDS
-        dated.add((is_label, event.value))
-        current = next((h for h in stretches[is_label] if h.value == event.value and h.removed == NEVER), None)
+        dated.add((is_label, event.value.lower()))
+        held = (holding for holding in stretches[is_label] if holding.removed == NEVER)
+        current = next((holding for holding in held if holding.value.lower() == event.value.lower()), None)
         if event.type.startswith("un"):
             if current:
                 current.removed, current.removed_by_person = at, not by_machine
@@ -125,8 +126,12 @@ def holdings(issue: Issue, events: list[Event]) -> tuple[list[Holding], list[Hol
                 if holding.removed == NEVER:
                     holding.confirmed = min(holding.confirmed, at)
     if known := undated_known_at(issue):
+        final = {name.lower() for name in issue.labels}
+        for label in stretches[True] if final else ():  # A label that was renamed or deleted leaves no event.
+            if label.removed == NEVER and label.value.lower() not in final:
+                label.removed = max(label.added, known.timestamp())
         for is_label, values in ((True, issue.labels), (False, issue.assignees)):
-            undated = [value for value in dict.fromkeys(values) if (is_label, value) not in dated]
+            undated = [value for value in dict.fromkeys(values) if (is_label, value.lower()) not in dated]
             stretches[is_label] += [Holding(value, known.timestamp(), known.timestamp()) for value in undated]
     return stretches[True], [holding for holding in stretches[False] if not is_bot(holding.value)]
 
@@ -222,6 +227,7 @@ def _kind(issue: Issue, events: list[Event], labels: list[str], days_open: float
         and ending_of(issue) in ("completed", "declined")
         and issue.closed_by not in (None, issue.reporter)
         and not labels
+        and bool(events)
         and not any(e.type == "commented" and e.actor != issue.reporter and not is_bot(e.actor) for e in events)
     )
     return "junk" if dismissed or any(map(vocabulary.JUNK.search, verdicts)) else "work"

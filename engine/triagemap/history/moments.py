@@ -5,6 +5,8 @@ from datetime import datetime
 
 from triagemap.history.records import Event, Issue
 
+_STRAY_SECONDS = 5 * 365 * 86_400
+_MAX_STRAY_DATES = 3
 _SET_BY = {"labels": ("labeled", "unlabeled"), "assignees": ("assigned", "unassigned")}
 
 
@@ -20,10 +22,14 @@ def timeline(issue: Issue) -> list[Event]:
     return events
 
 
+def renames(issue: Issue) -> list[Event]:
+    found = (event for event in issue.events if event.field == "title" and event.previous is not None)
+    return sorted(found, key=lambda event: event.at)
+
+
 def title_as_filed(issue: Issue) -> str:
     """Maintainers write their verdict into titles, which a new issue will not have."""
-    renames = [event for event in issue.events if event.field == "title" and event.previous is not None]
-    return (min(renames, key=lambda event: event.at).previous or "") if renames else issue.title
+    return next((event.previous or "" for event in renames(issue)), issue.title)
 
 
 def undated_known_at(issue: Issue) -> datetime | None:
@@ -39,6 +45,15 @@ def closed_by_then(issue: Issue) -> datetime | None:
 def last_change(issue: Issue) -> datetime:
     moments = (issue.created_at, issue.closed_at, issue.updated_at, *(event.at for event in issue.events))
     return max(moment for moment in moments if moment)
+
+
+def end_of(issues: Iterable[Issue]) -> float:
+    """Just after the last change. A date or two that stand years after all others are mistyped, and do not count."""
+    moments = sorted(last_change(issue).timestamp() for issue in issues)
+    for kept in range(max(len(moments) - _MAX_STRAY_DATES, _MAX_STRAY_DATES + 1), len(moments)):
+        if moments[kept] - moments[kept - 1] > _STRAY_SECONDS:
+            return moments[kept - 1] + 1
+    return moments[-1] + 1 if moments else 0.0
 
 
 def known_before(issues: Iterable[Issue], moment: datetime) -> list[Issue]:

@@ -79,6 +79,8 @@ class Issue(BaseModel):
         given = {
             name: value for name, value in fields.items() if value is not None and (value != "" or name == "title")
         }
+        if str(given.get("state")).strip().lower() == "open":  # A reopened issue may still carry its last close.
+            given.pop("closed_at", None)
         return {"state": "closed" if "closed_at" in given else "open"} | given
 
     @property

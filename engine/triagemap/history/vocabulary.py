@@ -11,7 +11,6 @@ JUNK = re.compile(r"\b(?:spam|invalid|empty|off.?topic)\b", re.IGNORECASE)
 QUESTION = re.compile(
     r"\b(?:questions?|answered|information provided|stackoverflow)\b|(?:^|[:/] ?)support$", re.IGNORECASE
 )
-DUPLICATE = re.compile(r"\bduplicate\b", re.IGNORECASE)
 
 _PRIORITIES = {
     "high": "p0 p1 p2 blocker critical highest high urgent important",
@@ -23,6 +22,8 @@ _GRADES = {
     field: {word: grade for grade, spellings in grades.items() for word in spellings.split()}
     for field, grades in (("priority", _PRIORITIES), ("severity", _SEVERITIES))
 }
+# Bugzilla counts priorities from P1 to P5. Labels mostly count from P0 to P3.
+_LABELS_FROM_P0 = {"p2": "medium", "p3": "low"}
 _GRADE_LABELS = {
     "priority": re.compile(r"^(?:prio(?:rity)?|p)[\W_]+([a-z]*\d?)|^(p\d)\b|^(\w+)[\W_]+priority$", re.IGNORECASE),
     "severity": re.compile(r"^(?:sev(?:erity)?|s)[\W_]+([a-z]*\d?)|^(s\d)\b|^(\w+)[\W_]+severity$", re.IGNORECASE),
@@ -30,17 +31,20 @@ _GRADE_LABELS = {
 
 # These say what people decided or did about an issue, which its text does not tell.
 _WORKFLOW = re.compile(
-    r"""\b(?:stale|duplicate|dupe|won.?t.?(?:fix|do)|invalid|spam|declined|rejected|not.planned|works.?for.?me
+    r"""\b(?:stale|stalled|inactive|no.(?:issue.)?activity|no.response|duplicated?|dupe|(?:won.?t|will.not).?(?:fix|do)
+        |not.a.bug|by.design|(?:as|works.as).(?:designed|intended)|out.of.scope|(?:prs?|contributions?).welcome
+        |critical|pri(?:o|ority)?\d?|need.?info|invalid|spam|declined|rejected|not.planned|works.?for.?me
         |(?:can.?t|cannot|not|unable.to).(?:repro\w*)|(?:good|easy).first|first.timers?|help.wanted|up.for.grabs
         |beginner|easy(?:fix)?|mentor(?:ed)?|hacktoberfest|bounty|needs?|waiting|awaiting|more.info\w*|info.needed
         |blocked|blocker|on.hold|in.progress|wip|(?:un)?triaged?|(?:un)?confirmed|accepted|approved|nominated
-        |backport\w*|wontfix|fixed|released|verified|frozen|locked|pinned|urgent|priority|severity|final.comment
+        |backport\w*|wontfix|fixed|released|verified|frozen|locked|pinned|urgent|severity|final.comment
         |pull.request.available|has.(?:pr|patch))\b
     |^(?:status|state|resolution|lifecycle|release|milestone|effort|difficulty|size|prio|sev)\s*[:/-]
-    |^[ps]\d\b|^[pe]-|\d\.\d""",
+    |^(?:p\d|s[0124])\b|^(?-i:E)-|(?:^|\S)\d+\.\d""",
     re.IGNORECASE | re.VERBOSE,
 )
-_TOPIC = re.compile(r"(?:component|area|team|a|t)\s*[:/-]", re.IGNORECASE)
+_TOPIC = re.compile(r"(?:component|area|team|module|topic|feature|platform|(?-i:[AT]))\s*[:/-]", re.IGNORECASE)
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _PREFIX = re.compile(
     r"[^:/]{1,24}:+|[^:/A-Z]{1,24}/|[A-Z][a-z]{1,20}/(?=[a-z])|[A-Z]{1,2}-|(?:area|type|kind|team|os|component)-"
 )
@@ -59,7 +63,8 @@ def grade(field: str, word: str | None) -> str | None:
 def label_grade(field: str, label: str) -> str | None:
     match = _GRADE_LABELS[field].search(label)
     word = next(filter(None, match.groups()), "") if match else ""
-    return grade(field, field[0] + word if word.isdigit() else word)
+    word = (field[0] + word if word.isdigit() else word).lower()
+    return _LABELS_FROM_P0.get(word) if word in _LABELS_FROM_P0 else grade(field, word)
 
 
 def label_prefix(label: str) -> str | None:
@@ -77,7 +82,8 @@ def evident_family(label: str) -> str | None:
 
 @lru_cache(maxsize=10_000)
 def is_workflow_label(label: str) -> bool:
-    return not _TOPIC.match(label) and bool(_WORKFLOW.search(label.replace("_", " ")))
+    is_grade = any(label_grade(field, label) for field in _GRADES)
+    return not _TOPIC.match(label) and (is_grade or bool(_WORKFLOW.search(_CAMEL_HUMP.sub(" ", label))))
 
 
 def matches_any(label: str, patterns: tuple[str, ...]) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from triagemap.arrays import Ints
 from triagemap.history.facts import ending_of
+from triagemap.history.moments import renames
 from triagemap.history.records import Issue, is_bot
 from triagemap.index.columns import other_source
 from triagemap.suggestion import Ending
@@ -27,6 +28,11 @@ class Card(NamedTuple):
     resolution: str | None
     fixers: Sequence[str]
     excerpt: str
+    renames: Sequence[tuple[float, str]]
+    """When the title changed, and what it had been, oldest first."""
+
+    def title_at(self, at: float) -> str:
+        return next((previous for changed, previous in self.renames if changed >= at), self.title)
 
     @classmethod
     def of(cls, issue: Issue, main_source: str | None, excerpt: str) -> Self:
@@ -40,6 +46,7 @@ class Card(NamedTuple):
             issue.resolution,
             [person for person in issue.fixers if not is_bot(person)],
             excerpt,
+            [(event.at.timestamp(), (event.previous or "")[:MAX_TITLE_CHARACTERS]) for event in renames(issue)],
         )
 
 

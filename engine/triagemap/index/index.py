@@ -92,7 +92,7 @@ class Index:
     def past_issue(self, row: int, at: float) -> PastIssue:
         card = self.card(row)
         filed = datetime.fromtimestamp(self.columns.filed[row], UTC)
-        issue = PastIssue(card.key, card.title, filed, reporter=card.reporter, source=card.source, url=card.url)
+        issue = PastIssue(card.key, card.title_at(at), filed, reporter=card.reporter, source=card.source, url=card.url)
         if at <= self.columns.closed[row] < NEVER:
             return issue
         return replace(issue, ending=card.ending, resolution=card.resolution, fixers=tuple(card.fixers))

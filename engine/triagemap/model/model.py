@@ -7,7 +7,7 @@ from pathlib import Path
 
 from triagemap.arrays import NOBODY, Ints, fingerprint
 from triagemap.errors import ModelError
-from triagemap.history.moments import last_change, title_as_filed
+from triagemap.history.moments import end_of, title_as_filed
 from triagemap.history.records import Identity, Issue, in_utc
 from triagemap.index.index import Index, Text
 from triagemap.model import storage
@@ -82,7 +82,7 @@ class Model:
     def caught_up(self, issues: Iterable[Issue], removed: Iterable[Identity] = ()) -> "Model":
         """This model with issues that are new or have changed, and without deleted ones. Nothing is written."""
         issues = list(issues)
-        end = max([self._end, *(last_change(issue).timestamp() + 1 for issue in issues)])
+        end = max(self._end, end_of(issues))
         return Model(self.trained, self._embed, self.index.caught_up(issues, removed, self._embed), end)
 
     def suggest(

@@ -120,8 +120,14 @@ class Neighbourhood:
         return [
             row
             for (place, _), row in zip(references, rows, strict=True)
-            if row != NOBODY and self.earlier[row] and place.lower() in (index.card(row).url or place).lower()
+            if row != NOBODY and self.earlier[row] and _may_live_at(index, row, place)
         ]
+
+
+def _may_live_at(index: Index, row: int, place: str) -> bool:
+    card = index.card(row)
+    home = card.url or card.source or index.snapshot.main_source or place
+    return not place or f"/{place}/".lower() in f"/{home}/".lower()
 
 
 def neighbourhoods(index: Index, queries: Sequence[Query]) -> Iterator[Neighbourhood]:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from threadpoolctl import threadpool_limits
 
-from triagemap.history.moments import known_before, last_change, title_as_filed
+from triagemap.history.moments import end_of, known_before, title_as_filed
 from triagemap.history.records import Issue, in_utc
 from triagemap.index.columns import in_filing_order
 from triagemap.index.index import Index, Snapshot, Text
@@ -47,7 +47,7 @@ def study(
     progress: Progress = silent,
 ) -> Study:
     history = in_filing_order(issues, main_source)
-    end = max((last_change(issue).timestamp() + 1 for issue in history), default=0.0)
+    end = end_of(history)
     if until:
         history, end = known_before(history, in_utc(until)), min(end, in_utc(until).timestamp())
     documents, lines = _read_all(history, progress)

@@ -17,6 +17,8 @@ from triagemap_training.fitting.network import Recipe, fit_network, untrained
 from triagemap_training.fitting.thresholds import pick_thresholds
 
 HELD_OUT_ISSUES = {ASSIGNEES: 1_000, LABELS: 1_000, DUPLICATES: 3_000}
+# Who fixes what drifts faster than anything else, and a wrong assignment costs most.
+CONFIDENCE_MARGINS = {ASSIGNEES: 0.03}
 FOLDS = 2
 RECIPES = {
     ASSIGNEES: Recipe(pull=100, recency=2),
@@ -54,7 +56,7 @@ def fit_judge(
         built_in_judge(fit_network(start, examples, recipe)), calibration=_calibration(scores, held.right, contests)
     )
     if task in CLASSES:
-        judge = _balanced(judge, scores, held, len(CLASSES[Topic(task)]))
+        judge = _balanced(judge, scores, held, Topic(task))
     verdicts = judge.calibrated(scores, contests)
     if task not in CLASSES:
         judge = _with_top_accuracy(judge, task, verdicts, held)
@@ -64,7 +66,8 @@ def fit_judge(
     trial = Trial(
         len(np.unique(held.rows)), held.rows[proposed], verdicts.confidences[proposed], held.right[proposed], groups
     )
-    return replace(judge, thresholds=pick_thresholds(trial.confidences, trial.right, groups)), trial
+    thresholds = pick_thresholds(trial.confidences, trial.right, groups, CONFIDENCE_MARGINS.get(task, -1))
+    return replace(judge, thresholds=thresholds), trial
 
 
 def _held_out(examples: Examples, start: Network, recipe: Recipe, count: int | None) -> tuple[Examples, Floats]:
@@ -109,16 +112,16 @@ def _with_top_accuracy(judge: Judge, task: str, verdicts: Verdicts, held: Exampl
     return replace(judge, cases=len(firsts), accuracy=float(held.right[firsts].sum() / max(len(firsts), 1)))
 
 
-def _balanced(judge: Judge, scores: Floats, held: Examples, classes: int) -> Judge:
-    """Boost rare classes by the power of their rarity that gives the best macro-F1."""
+def _balanced(judge: Judge, scores: Floats, held: Examples, topic: Topic) -> Judge:
+    """Boost rare classes, or the commonest would nearly always be the guess."""
+    classes = len(CLASSES[topic])
     truth = held.right.reshape(-1, classes)
     rarity = (len(truth) + classes) / (truth.sum(axis=0) + 1)
     commonest = macro_f1(truth, np.broadcast_to(np.arange(classes) == rarity.argmin(), truth.shape))
-    options = [
-        replace(judge, class_boosts=rarity**power, cases=len(truth), baseline=commonest) for power in (0.4, 0.5, 0.6)
-    ]
-    f1 = [macro_f1(truth, option.calibrated(scores, held.contests).leads.reshape(truth.shape)) for option in options]
-    return replace(options[int(np.argmax(f1))], accuracy=max(f1))
+    # Open issues swell the slowest class, though many will never be fixed, so the others need more help there.
+    judge = replace(judge, class_boosts=rarity ** (0.62 if topic is Topic.FIX_TIME else 0.45))
+    guesses = judge.calibrated(scores, held.contests).leads.reshape(truth.shape)
+    return replace(judge, cases=len(truth), accuracy=macro_f1(truth, guesses), baseline=commonest)
 
 
 def macro_f1(truth: Flags, guesses: Flags) -> float:

@@ -59,19 +59,19 @@ class Regressions:
         return regression, dict(zip(rows.tolist(), opinions, strict=True))
 
     def _outcomes(self, topic: Topic, wanted: Ints | None, count: int) -> tuple[Ints, Floats, Floats, list[str]]:
-        """The newest rows with an outcome, when each became known, and a 0 or 1 for each row and value."""
+        """The newest rows with an outcome, when all of each was known, and a 0 or 1 for each row and value."""
         ledger, names = self._index.ledgers[topic], self._index.ledgers.names
         held = ledger.holding_at(self._until)
         held = held if wanted is None else held[np.isin(ledger.values[held], wanted)]
-        first_known = np.full(len(self._index), NEVER)
-        np.minimum.at(first_known, ledger.rows[held], ledger.since[held])
-        rows = np.flatnonzero(first_known < NEVER)[-count:]
-        rows = rows[np.argsort(first_known[rows], kind="stable")]
+        known = np.full(len(self._index), -NEVER)
+        np.maximum.at(known, ledger.rows[held], ledger.since[held])
+        rows = np.flatnonzero(known > -NEVER)[-count:]
+        rows = rows[np.argsort(known[rows], kind="stable")]
         entries = np.ones(len(held), np.float32), (ledger.rows[held], ledger.values[held])
         table = sparse.csr_array(entries, (len(self._index), len(names)))[rows].minimum(1)
         use = np.geomspace(0.05, 1, len(rows)) @ table
         kept = np.sort(np.argsort(-use, kind="stable")[: min(MAX_VALUES, np.count_nonzero(use))])
-        return rows.astype(np.int32), first_known[rows], table[:, kept].toarray(), [names[value] for value in kept]
+        return rows.astype(np.int32), known[rows], table[:, kept].toarray(), [names[value] for value in kept]
 
 
 def _kernel_matrix(index: Index, rows: Ints, words: sparse.csr_array, design: Design) -> Floats:

@@ -16,14 +16,17 @@ def lower_bound(right: Ints, tried: Ints) -> Floats:
     return np.where(right > 0, betaincinv(np.maximum(right, 1), tried - right + 1, 1 - CERTAINTY), 0)
 
 
-def pick_thresholds(confidences: Floats, right: Flags, groups: list[tuple[str, ...]]) -> Thresholds:
-    """Each suggestion names its groups, narrowest first. The last, its pool, always gets a threshold."""
+def pick_thresholds(confidences: Floats, right: Flags, groups: list[tuple[str, ...]], margin: float = -1) -> Thresholds:
+    """Each suggestion names its groups, narrowest first. The last, its pool, always gets a threshold.
+
+    The mean confidence of what passes a threshold must exceed the target by `margin`.
+    """
     members: dict[str, list[int]] = {}
     for position, names in enumerate(groups):
         for name in names:
             members.setdefault(name, []).append(position)
     pool_of = {name: names[-1] for names in groups for name in names}
-    own = {name: _for_every_target(confidences[found], right[found]) for name, found in members.items()}
+    own = {name: _for_every_target(confidences[found], right[found], margin) for name, found in members.items()}
     table = {}
     for name, found in sorted(members.items()):
         pooled = own[pool_of[name]]
@@ -41,9 +44,11 @@ def _falls_short(confidences: Floats, right: Flags, thresholds: Floats) -> Flags
     return np.asarray((tried >= MIN_SUGGESTIONS) & (1 - lower_bound((applied & ~right).sum(axis=1), tried) < TARGETS))
 
 
-def _for_every_target(confidences: Floats, right: Flags) -> Floats:
+def _for_every_target(confidences: Floats, right: Flags, margin: float) -> Floats:
     order = np.argsort(-confidences, kind="stable")
     confidences, tried = confidences[order], np.arange(1, len(order) + 1)
     is_cut = (tried >= MIN_SUGGESTIONS) & (np.diff(confidences, append=-1) < 0)
-    keeps_promise = is_cut & (lower_bound(right[order].cumsum(), tried) >= TARGETS[:, None])
+    # The longest run that passes the bound tends to be a lucky one. Its own confidences must bear it out too.
+    promise = np.minimum(lower_bound(right[order].cumsum(), tried), confidences.cumsum() / tried - margin)
+    keeps_promise = is_cut & (promise >= TARGETS[:, None])
     return np.asarray(np.where(keeps_promise, confidences, NEVER).min(axis=1))

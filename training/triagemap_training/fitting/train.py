@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from triagemap.errors import ModelError
+from triagemap.errors import HistoryError, ModelError
 from triagemap.history.records import Issue, in_utc
 from triagemap.model import storage
 from triagemap.model.trained import Trained
@@ -37,12 +37,19 @@ def train(
     an `OutOfTimeError`, and the next run resumes it.
     """
     folder, settings, progress = Path(folder), settings or Settings(), progress or silent
+    issues = list(issues)
+    if main_source is None and len({issue.source for issue in issues}) == 1:
+        main_source = issues[0].source
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "training.lock"):
             previous = previous_model(folder)
             vectors = VectorStore(settings.encoder, folder, None if rebuild else previous, deadline, progress)
-            trained, trials = fit(study(issues, settings, vectors, main_source, until, progress), settings, progress)
+            studied = study(issues, settings, vectors, main_source, until, progress)
+            if not len(studied.index) and previous and len(previous.snapshot.columns.filed):
+                before = f" from before {until:%Y-%m-%d}" if until else ""
+                raise HistoryError(f"The history has no issues{before}, so the model in {folder} is left as it is.")
+            trained, trials = fit(studied, settings, progress)
             if checkpoint:
                 trained = replace(
                     trained, checkpoint=in_utc(min(checkpoint, until or checkpoint, key=in_utc)).timestamp()

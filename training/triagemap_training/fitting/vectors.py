@@ -1,7 +1,6 @@
 """Embed each text once: reuse the last model's vectors, and keep new ones on disk until a model holds them."""
 
 import contextlib
-import shutil
 import time
 import uuid
 import zipfile
@@ -38,7 +37,7 @@ class VectorStore:
         if previous:
             layer = previous.snapshot.layer
             self._remember(layer.vector_keys, layer.vectors.swapaxes(0, 1), previous.probes)
-        for file in sorted(self._folder.glob("*.npz")) if self._folder else ():
+        for file in self._saved():
             # A batch that an interruption cut short is simply embedded again.
             with (
                 contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
@@ -67,8 +66,14 @@ class VectorStore:
         return np.array([self._known[key] for key in keys], np.int8).reshape(len(keys), 2, probes.shape[1])
 
     def drop_saved(self) -> None:
-        if self._folder:
-            shutil.rmtree(self._folder, ignore_errors=True)
+        for file in self._saved():
+            file.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):  # It may hold a user's own files.
+            if self._folder:
+                self._folder.rmdir()
+
+    def _saved(self) -> list[Path]:
+        return sorted(self._folder.glob("[0-9a-f]" * 32 + ".npz")) if self._folder else []
 
     def _remember(self, keys: Ints, vectors: Ints, probes: Floats) -> None:
         if embeds_as_before(self._encoder, probes):

@@ -32,7 +32,14 @@ def combine(
     report: Report | None = None,
 ) -> Combined:
     combiner = Combiner(issues, mapping, main_source, report=report)
-    return Combined(list(combiner), combiner.main_source, combiner.report)
+    history = list(combiner)
+    labelled = next((issue for issue in history if issue.labels or issue.assignees), None)
+    if labelled and not any(issue.closed_at or issue.updated_at or issue.events for issue in history):
+        # Otherwise nothing of a plain table of titles and labels would ever be known.
+        history = [issue.replace(updated_at=issue.created_at) for issue in history]
+        remark = "no issue has a closing or update time, so labels and assignees count as known from its filing"
+        combiner.report.note(remark, labelled.key)
+    return Combined(history, combiner.main_source, combiner.report)
 
 
 class Combiner:
