@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from minisom import MiniSom
 
-from triagemap import Issue, Model, Settings
+from triagemap import Event, Issue, Model, Settings
 from triagemap.text.boilerplate import Boilerplate, LineCounts
 from triagemap.text.documents import embed_documents, read_document
 from triagemap.text.encoders import load_encoder
@@ -112,7 +112,7 @@ def test_spam_that_was_closed_names_nothing(history, resolution):
     for n in range(20):
         title, closed = f"Cheap casino bonus, offer {n}", start + timedelta(hours=1)
         spam = Issue(key=f"s{n}", title=title, created_at=start, closed_at=closed, resolution=resolution, closed_by="x")
-        issues.insert(5 * n, spam)
+        issues.insert(5 * n, spam.replace(events=(Event(at=closed, type="closed", actor="x"),)))
     documents, vectors = read((issue.title, issue.body) for issue in issues)
     assert "casino" in str(fit_area_map(documents, vectors).area_names)
     assert "casino" not in str(fit_area_map(documents, vectors, issues).area_names)

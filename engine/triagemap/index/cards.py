@@ -63,7 +63,8 @@ class Cards:
     @cached_property
     def rows_by_source(self) -> dict[str | None, Ints]:
         """A card's text begins with its source, so one card a source is unpacked."""
-        found, left = {}, np.arange(len(self.starts) - 1)
+        found: dict[str | None, Ints] = {}
+        left = np.arange(len(self.starts) - 1)
         while len(left):
             source, rows = self[left[0]].source, left
             for offset, byte in enumerate(json.dumps(source, ensure_ascii=False).encode(), 1):

@@ -17,7 +17,7 @@ MAX_EMBEDDED = 300
 MAX_UNPREFIXED = 100
 MIN_USES = 5
 # Labels exclude one another if they meet at most this often, as a share of how often they would by chance.
-EXCLUSIVE_OVERLAP = 0.55
+EXCLUSIVE_OVERLAP = 2 / 3
 ERAS = 4
 CUSTOMARY_SHARE = 0.35
 DOMINANT_SHARE = 0.9

@@ -71,7 +71,7 @@ def fit(studied: Study, settings: Settings, progress: Progress = silent) -> tupl
     judges, trials = {task: built_in_judge(network) for task, network in priors.items()}, {}
     with threadpool_limits(1):  # The matrices are small, and a sum's rounding must not depend on the core count.
         for done, (task, examples) in enumerate(studied.examples.items(), 1):
-            judges[task], trials[task] = fit_judge(task, examples, priors.get(task), index.ledgers.names, labels)
+            judges[task], trials[task] = fit_judge(task, examples, priors.get(task), index, labels)
             progress("Fitting", done, len(studied.examples))
     trained = Trained(
         settings=settings,

@@ -7,6 +7,7 @@ from scipy.optimize import minimize
 
 from triagemap.arrays import Flags, Floats, Ints
 from triagemap.history.facts import CLASSES, Topic
+from triagemap.index.index import Index
 from triagemap.scoring.judge import LEADER_FLOOR, Judge, Thresholds, Verdicts, label_contenders
 from triagemap.scoring.scorer import Contests, Network, calibration_inputs, logistic
 from triagemap.signals.duplicates import LINKED_SIGNAL
@@ -15,11 +16,13 @@ from triagemap.signals.tasks import ASSIGNEES, DUPLICATES, LABELS
 from triagemap_training.fitting.examples import Examples
 from triagemap_training.fitting.network import Recipe, fit_network, untrained
 from triagemap_training.fitting.thresholds import pick_thresholds
+from triagemap_training.fitting.truth import chances_of_a_fix
 
 HELD_OUT_ISSUES = {ASSIGNEES: 1_000, LABELS: 1_000, DUPLICATES: 3_000}
 # Who fixes what drifts faster than anything else, and a wrong assignment costs most.
-CONFIDENCE_MARGINS = {ASSIGNEES: 0.03}
+CONFIDENCE_MARGINS = {ASSIGNEES: 0.06}
 FOLDS = 2
+RARITY_POWER = 0.45
 RECIPES = {
     ASSIGNEES: Recipe(pull=100, recency=2),
     LABELS: Recipe(pull=60, recency=2),
@@ -47,7 +50,7 @@ def built_in_judge(network: Network) -> Judge:
 
 
 def fit_judge(
-    task: str, examples: Examples, prior: Network | None, names: list[str], labels: LabelFacts
+    task: str, examples: Examples, prior: Network | None, index: Index, labels: LabelFacts
 ) -> tuple[Judge, Trial]:
     start, recipe = prior or untrained(examples), RECIPES.get(task, CLASS_RECIPE)
     held, scores = _held_out(examples, start, recipe, HELD_OUT_ISSUES.get(task))
@@ -56,12 +59,16 @@ def fit_judge(
         built_in_judge(fit_network(start, examples, recipe)), calibration=_calibration(scores, held.right, contests)
     )
     if task in CLASSES:
-        judge = _balanced(judge, scores, held, Topic(task))
+        judge = _balanced(judge, scores, held, Topic(task), index)
     verdicts = judge.calibrated(scores, contests)
     if task not in CLASSES:
         judge = _with_top_accuracy(judge, task, verdicts, held)
     proposed = np.flatnonzero(_contenders(task, verdicts, held))
-    chosen = [names[value] for value in held.ids[proposed]] if task in (LABELS, *CLASSES) else [task] * len(proposed)
+    chosen = (
+        [index.ledgers.names[value] for value in held.ids[proposed]]
+        if task in (LABELS, *CLASSES)
+        else [task] * len(proposed)
+    )
     groups: list[tuple[str, ...]] = [labels.threshold_groups(name) if task == LABELS else (name,) for name in chosen]
     trial = Trial(
         len(np.unique(held.rows)), held.rows[proposed], verdicts.confidences[proposed], held.right[proposed], groups
@@ -112,16 +119,29 @@ def _with_top_accuracy(judge: Judge, task: str, verdicts: Verdicts, held: Exampl
     return replace(judge, cases=len(firsts), accuracy=float(held.right[firsts].sum() / max(len(firsts), 1)))
 
 
-def _balanced(judge: Judge, scores: Floats, held: Examples, topic: Topic) -> Judge:
+def _balanced(judge: Judge, scores: Floats, held: Examples, topic: Topic, index: Index) -> Judge:
     """Boost rare classes, or the commonest would nearly always be the guess."""
     classes = len(CLASSES[topic])
     truth = held.right.reshape(-1, classes)
     rarity = (len(truth) + classes) / (truth.sum(axis=0) + 1)
     commonest = macro_f1(truth, np.broadcast_to(np.arange(classes) == rarity.argmin(), truth.shape))
-    # Open issues swell the slowest class, though many will never be fixed, so the others need more help there.
-    judge = replace(judge, class_boosts=rarity ** (0.62 if topic is Topic.FIX_TIME else 0.45))
+    judge = replace(judge, class_boosts=rarity**RARITY_POWER)
+    if topic is Topic.FIX_TIME:
+        chances = judge.calibrated(scores, held.contests).confidences.reshape(truth.shape)
+        judge = replace(
+            judge, class_boosts=_matching_boosts(chances, truth, chances_of_a_fix(index)[held.rows[::classes]])
+        )
     guesses = judge.calibrated(scores, held.contests).leads.reshape(truth.shape)
     return replace(judge, cases=len(truth), accuracy=macro_f1(truth, guesses), baseline=commonest)
+
+
+def _matching_boosts(chances: Floats, truth: Flags, weights: Floats) -> Floats:
+    """Boosts under which each class is guessed as often as it happens, with each issue counted by its weight."""
+    boosts, happened = np.ones(truth.shape[1]), weights @ truth + 1
+    for step in np.geomspace(0.2, 0.01, 100):
+        guessed = np.bincount((chances * boosts).argmax(axis=1), weights, len(boosts)) + 1
+        boosts *= (happened / guessed) ** step
+    return boosts
 
 
 def macro_f1(truth: Flags, guesses: Flags) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from triagemap.arrays import DAY, NEVER, Ints
+from triagemap.arrays import DAY, NEVER, Floats, Ints
 from triagemap.history.facts import Topic
 from triagemap.index.index import Index
 from triagemap.signals.labels import Catalogue
@@ -42,6 +42,14 @@ def outcomes_of(task: str, index: Index, catalogue: Catalogue, until: float) -> 
         rows = [row for row in rows if index.columns.filed[row] < until - SETTLING_DAYS * DAY]
     newest = rows[-(EXAMPLES if undone else CLASS_EXAMPLES) :]
     return {row: Outcome(frozenset(right.get(row, ())), frozenset(wrong.get(row, ()))) for row in newest}
+
+
+def chances_of_a_fix(index: Index) -> Floats:
+    """1 for a closed row. An open one swells the slowest class only as often as slow issues have ended in a fix."""
+    columns = index.columns
+    is_closed = columns.closed < NEVER
+    slow = np.flatnonzero(columns.closed - columns.filed > SETTLING_DAYS * DAY)
+    return np.where(is_closed, 1, (np.isin(slow, index.ledgers[Topic.FIXED].rows).sum() + 1) / (len(slow) + 2))
 
 
 def duplicate_groups(index: Index) -> Ints:
