@@ -9,10 +9,12 @@ from triagemap_training.mapping.som import Som
 SIDE = 15
 LEARNING_RATE = 0.7
 ITERATIONS = 10_000
+RADIUS = 1.5
 
 
 def fit_paper_som(vectors: Floats, seed: int = 0) -> Som:
-    """All that the table leaves out is MiniSom's default: a random start, and a radius of 1."""
-    som = MiniSom(SIDE, SIDE, vectors.shape[1], learning_rate=LEARNING_RATE, topology="hexagonal", random_seed=seed)
+    """The table leaves out the radius and the start from samples. Those are as in the author's notebooks."""
+    som = MiniSom(SIDE, SIDE, vectors.shape[1], RADIUS, LEARNING_RATE, topology="hexagonal", random_seed=seed)
+    som.random_weights_init(vectors)
     som.train(vectors[np.random.default_rng(seed).permutation(len(vectors))], ITERATIONS)
     return Som.of(som)
