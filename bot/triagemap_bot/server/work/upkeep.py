@@ -87,10 +87,14 @@ def reconcile(context: Context, job: Job) -> None:
 
 
 def enrol(context: Context, job: Job) -> None:
+    is_new = context.registry.get(job.repository) is None
     context.registry.add(job.repository, job.name, job.installation, job.at)
     if (served := context.registry.get(job.repository)) and not served.trained_at:
         log("repository enrolled", repository=job.name, repository_id=job.repository)
-        context.request_training(served.id)
+        if is_new:  # Without a key: after a quick reinstall, the last installation's job may still hold that id.
+            context.queue.add(job_for("train", served, at=served.installed_at))
+        else:
+            context.request_training(served.id)
 
 
 def forget(context: Context, job: Job) -> None:
