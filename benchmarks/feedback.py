@@ -15,6 +15,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from triagemap import Event, Issue, Model, Settings, Suggestion, read_history
+from triagemap.history.records import TRIAGE_EVENTS
 from triagemap_training.backtest.cases import Case, case_of
 from triagemap_training.backtest.measures import share
 from triagemap_training.fitting.fit import fit, study
@@ -22,7 +23,6 @@ from triagemap_training.fitting.train import previous_model
 from triagemap_training.fitting.vectors import VectorStore
 
 BOT, MAINTAINER = "triagemap[bot]", "maintainer"
-TRIAGE = ("labeled", "unlabeled", "assigned", "unassigned")
 
 
 def as_the_bot_left_it(real: Issue, suggestion: Suggestion, attended: bool) -> Issue:
@@ -31,7 +31,7 @@ def as_the_bot_left_it(real: Issue, suggestion: Suggestion, attended: bool) -> I
     if not labels and not people:
         return real
     acted, seen = real.created_at + timedelta(seconds=20), real.created_at + timedelta(seconds=40)
-    events = [event for event in real.events if event.type not in TRIAGE]
+    events = [event for event in real.events if event.type not in TRIAGE_EVENTS]
     for kind, ours, right in (("labeled", labels, real.labels), ("assigned", people, real.assignees or real.fixers)):
         events += [Event(at=acted, type=kind, actor=BOT, value=value) for value in ours]
         if attended:

@@ -8,12 +8,11 @@ from typing import NamedTuple
 from triagemap.arrays import DAY, NEVER
 from triagemap.history import vocabulary
 from triagemap.history.moments import closed_by_then, timeline, undated_known_at
-from triagemap.history.records import Event, Issue, is_bot
+from triagemap.history.records import TRIAGE_EVENTS, Event, Issue, is_bot
 from triagemap.suggestion import Ending
 
 # A form's labels arrive in the reporter's name, within moments of the filing.
 FILING_SECONDS = 5
-_TRIAGE = ("labeled", "unlabeled", "assigned", "unassigned")
 
 
 class Topic(StrEnum):
@@ -107,7 +106,7 @@ def holdings(issue: Issue, events: list[Event]) -> tuple[list[Holding], list[Hol
     stretches: dict[bool, list[Holding]] = {True: [], False: []}
     dated = set()
     for event in events:
-        if event.type not in _TRIAGE or not event.value:
+        if event.type not in TRIAGE_EVENTS or not event.value:
             continue
         at, is_label = event.at.timestamp(), event.type.endswith("labeled")
         by_machine = event.ours or is_bot(event.actor)

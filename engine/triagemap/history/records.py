@@ -20,6 +20,7 @@ Moment = Annotated[datetime, AfterValidator(in_utc)]
 Text = Annotated[str, BeforeValidator(_storable)]
 Word = Annotated[str, AfterValidator(lambda word: word.strip().lower())]
 Identity = tuple[str | None, str]
+TRIAGE_EVENTS = ("labeled", "unlabeled", "assigned", "unassigned")
 
 
 def is_bot(person: str | None) -> bool:

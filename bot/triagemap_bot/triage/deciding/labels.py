@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
-from triagemap.history.records import is_bot
+from triagemap.history.records import TRIAGE_EVENTS, is_bot
 from triagemap.history.vocabulary import label_grade, matches_any
 from triagemap.suggestion import Label
 from triagemap_bot.triage.advice import Correction, has_content
@@ -68,9 +68,8 @@ def wanted_labels(case: Case, *, checked: bool) -> list[str]:
 
 def corrections(case: Case) -> list[Correction]:
     """Where a form filled a family, no person has vouched for it, and the model is sure of another label."""
-    triage = ("labeled", "unlabeled", "assigned", "unassigned")
     if any(
-        event.type in triage
+        event.type in TRIAGE_EVENTS
         and not (event.ours or is_bot(event.actor))
         and (event.actor != case.issue.reporter or not case.at_filing(event))
         for event in case.issue.events
